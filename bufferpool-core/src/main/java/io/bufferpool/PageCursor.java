@@ -134,6 +134,20 @@ public interface PageCursor extends AutoCloseable {
   boolean writeIfResident(long page);
 
   /**
+   * Brings one place in each of several pages into the processor's cache, so that the moves which
+   * follow do not wait for memory one after another. Batches of 16 to 64 work best.
+   *
+   * <p>It is only a hint. It does no I/O, counts as no access, and leaves the cursor where it is. It
+   * ignores pages that are absent or outside the file, and any offset is allowed. Never blocks.
+   *
+   * @param pages the numbers of the pages
+   * @param offsets for each page, the offset that will be read first
+   * @param count how many elements of the two arrays to use
+   * @throws IndexOutOfBoundsException if the count is negative or longer than either array
+   */
+  void preload(long[] pages, int[] offsets, int count);
+
+  /**
    * Takes the exclusive hold without letting go: from a peek if the page is unchanged and unheld,
    * from a shared hold for the only reader. Failure changes nothing. Never blocks.
    *
@@ -249,6 +263,16 @@ public interface PageCursor extends AutoCloseable {
 
   /** Fills what remains of a buffer from an offset in the page, and advances its position. */
   void getBytes(int offset, ByteBuffer target);
+
+  /**
+   * Compares {@code length} bytes at an offset in the page with a whole key, in the order of {@link
+   * java.util.Arrays#compareUnsigned(byte[], byte[])}. It copies nothing, and works under a peek.
+   *
+   * @return a negative number, zero or a positive number as the page's bytes come before the key,
+   *     equal it or come after it. A range outside the page gives zero under a peek that is no longer
+   *     valid
+   */
+  int compareUnsigned(int offset, int length, byte[] key);
 
   /** Copies {@code length} bytes of an array to an offset in the page. */
   void putBytes(int offset, byte[] source, int sourceOffset, int length);

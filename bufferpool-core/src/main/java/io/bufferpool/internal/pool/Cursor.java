@@ -22,6 +22,9 @@ import java.time.Duration;
  * page's entry and nothing else that is shared. Everything else is left to {@link CursorMoves}.
  */
 class Cursor extends CursorMoves {
+  /** Keeps the compiler from dropping the loads of {@link #preload}. */
+  int preloaded;
+
   Cursor(PoolParts parts, CachedFile file, FileHandle handle) {
     super(parts, file, handle);
   }
@@ -85,6 +88,18 @@ class Cursor extends CursorMoves {
   @Override
   public final boolean writeIfResident(long target) {
     return writeHot(target) || OutOfLine.moveIfResident(this, target, Access.EXCLUSIVE);
+  }
+
+  @Override
+  public final void preload(long[] pages, int[] offsets, int count) {
+    java.util.Objects.checkFromIndexSize(0, count, Math.min(pages.length, offsets.length));
+    for (int index = 0; index < count; index++) {
+      long[] chunk = hotChunk(handle.hotChunks, pages[index]);
+      if (chunk != null) {
+        long frame = PageTable.address(chunk, PageTable.slot(pages[index], slotMask()));
+        preloaded += touch(frame, offsets[index]);
+      }
+    }
   }
 
   private boolean peekHot(long target) {

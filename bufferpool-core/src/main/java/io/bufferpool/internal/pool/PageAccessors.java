@@ -199,6 +199,25 @@ abstract class PageAccessors implements PageCursor {
   }
 
   @Override
+  public final int compareUnsigned(int offset, int length, byte[] key) {
+    if (!(length >= 0 ? readableRange(offset, length) : refuseRead(offset, length))) {
+      return 0;
+    }
+    for (int index = 0; index < Math.min(length, key.length); index++) {
+      int order = Byte.compareUnsigned(segment().get(at(offset + index)), key[index]);
+      if (order != 0) {
+        return order;
+      }
+    }
+    return length - key.length;
+  }
+
+  /** Reads a byte of any frame, for the sake of the processor's cache. */
+  final byte touch(long frame, int offset) {
+    return segments[Layout.segment(frame)].get(Layout.offset(frame) + (offset & (pageSize - 1)));
+  }
+
+  @Override
   public final void putBytes(int offset, byte[] source, int sourceOffset, int length) {
     Objects.checkFromIndexSize(sourceOffset, length, source.length);
     segment().put(writableRangeAt(offset, length), source, sourceOffset, length);
