@@ -1,8 +1,7 @@
 package io.bufferpool;
 
 /**
- * A snapshot of one file's counters since it was opened. Its latencies are to one significant digit,
- * and skip a value that comes while another is being recorded. No method blocks. Only the library
+ * A snapshot of one file's counters since it was opened. Its latencies are to one significant digit. No method blocks. Only the library
  * implements this interface, and later releases may add methods.
  */
 public interface FileStats extends AccessStats {

@@ -1,6 +1,6 @@
 package io.bufferpool;
 
-import io.bufferpool.internal.store.Crc32cHook;
+import io.bufferpool.internal.io.Crc32cHook;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 

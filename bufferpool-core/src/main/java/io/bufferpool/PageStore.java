@@ -1,6 +1,6 @@
 package io.bufferpool;
 
-import io.bufferpool.internal.store.FileStore;
+import io.bufferpool.internal.io.FileStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

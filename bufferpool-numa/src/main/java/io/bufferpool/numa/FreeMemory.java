@@ -1,6 +1,7 @@
 package io.bufferpool.numa;
 
 import io.bufferpool.PoolMemoryException;
+import io.bufferpool.internal.spi.KernelFiles;
 
 /** Refuses a segment whose first touch would wake the kernel's out-of-memory killer. */
 record FreeMemory(KernelFiles files) {

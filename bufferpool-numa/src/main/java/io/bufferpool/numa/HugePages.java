@@ -1,5 +1,6 @@
 package io.bufferpool.numa;
 
+import io.bufferpool.internal.spi.KernelFiles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.bufferpool.numa;
 import io.bufferpool.Demand;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.Topology;
+import io.bufferpool.internal.spi.KernelFiles;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;

@@ -1,5 +1,6 @@
 package io.bufferpool.numa;
 
+import io.bufferpool.internal.spi.KernelFiles;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.PlatformProvider;
 import java.io.IOException;

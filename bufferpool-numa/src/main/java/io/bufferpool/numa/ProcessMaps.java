@@ -1,5 +1,6 @@
 package io.bufferpool.numa;
 
+import io.bufferpool.internal.spi.KernelFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,6 +1,7 @@
 package io.bufferpool.numa;
 
 import io.bufferpool.Topology;
+import io.bufferpool.internal.spi.KernelFiles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,5 +1,6 @@
 package io.bufferpool.numa;
 
+import io.bufferpool.internal.spi.KernelFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -16,6 +16,7 @@ import io.bufferpool.MemoryReport.Backing;
 import io.bufferpool.MemoryReport.SegmentInfo;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
+import io.bufferpool.internal.spi.KernelFiles;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;

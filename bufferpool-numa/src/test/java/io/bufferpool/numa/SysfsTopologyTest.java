@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.bufferpool.MemoryReport.SegmentInfo;
 import io.bufferpool.Topology;
+import io.bufferpool.internal.spi.KernelFiles;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.SegmentRequest;
 import java.nio.file.Path;

@@ -5,17 +5,16 @@ import io.bufferpool.PageStore;
 import io.bufferpool.Placement;
 import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.PoolTimeoutException;
+import io.bufferpool.internal.io.FileStore;
+import io.bufferpool.internal.io.Transfers;
 import io.bufferpool.internal.memory.DirectBuffers;
-import io.bufferpool.internal.partition.Partition;
 import io.bufferpool.internal.stats.Counter;
+import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
-import io.bufferpool.internal.stats.FileCounters;
-import io.bufferpool.internal.store.Failures;
-import io.bufferpool.internal.store.FileStore;
-import io.bufferpool.internal.store.Transfers;
-import io.bufferpool.internal.table.Deadline;
-import io.bufferpool.internal.table.Hashing;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.StateWord;
@@ -34,7 +33,7 @@ public final class CachedFile {
   private final long keySalt;
   private final Hooks hooks;
   private final boolean logged;
-  private final FileCounters counters = new FileCounters();
+  private final Counters counters;
   private final int pageShift;
   private final PageTable table;
   private final Latches latches;
@@ -62,6 +61,7 @@ public final class CachedFile {
       PageTable table,
       FileTable.Context pool) {
     this.pool = pool;
+    this.counters = pool.ledger().newFileCounters();
     this.options = options;
     this.placement = options.node().isPresent()
         ? Placement.LOCAL_ONLY
@@ -109,14 +109,19 @@ public final class CachedFile {
     return Hashing.mix(keySalt + page);
   }
 
-  public FileCounters counters() {
+  public Counters counters() {
     return counters;
   }
 
   /** Counts something for this file and for a partition. */
-  public void count(Partition partition, Counter counter, long delta) {
+  public void count(Counters partition, Counter counter, long delta) {
     counters.add(counter, delta);
-    partition.counters().add(counter, delta);
+    partition.add(counter, delta);
+  }
+
+  /** Counts something for this file and for the partition of a frame. */
+  public void countAt(long address, Counter counter, long delta) {
+    count(pool.ledger().at(address), counter, delta);
   }
 
   public PageTable table() {
@@ -198,12 +203,12 @@ public final class CachedFile {
   public void recordSince(Distribution kind, long startNanos) {
     long nanos = System.nanoTime() - startNanos;
     counters.record(kind, nanos);
-    pool.partitions().likelySite().home().histograms().record(kind, nanos);
+    pool.ledger().here().record(kind, nanos);
   }
 
   /** Counts something for this file and for the calling thread's partition. */
   public void countHere(Counter counter, long delta) {
-    count(pool.partitions().likelySite().home(), counter, delta);
+    count(pool.ledger().here(), counter, delta);
   }
 
   /** Makes the exception for a miss that got no frame by the deadline. */

@@ -2,8 +2,8 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.PageStore;
 import io.bufferpool.PoolTimeoutException;
-import io.bufferpool.internal.store.Failures;
-import io.bufferpool.internal.table.Deadline;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;

@@ -4,7 +4,7 @@ import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
 import io.bufferpool.Placement;
 import io.bufferpool.internal.memory.Descriptors;
-import io.bufferpool.internal.partition.Partitions;
+import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.table.DirectoryBudget;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
@@ -34,7 +34,7 @@ public final class FileTable {
       int pageShift,
       int frames,
       ReaderSlots slots,
-      Partitions partitions,
+      Ledger ledger,
       Placement placement,
       boolean hasLog,
       @Nullable HoldTracker holds) {}

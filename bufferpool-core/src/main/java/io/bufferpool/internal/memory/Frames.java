@@ -13,6 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Frames {
   private static final ByteBuffer[] CLOSED = new ByteBuffer[0];
 
+  private final Layout layout;
   private final int pageSize;
   private final List<Segment> segments = new CopyOnWriteArrayList<>();
   private volatile ByteBuffer[] buffers;
@@ -20,6 +21,7 @@ public final class Frames {
   /** Allocates every segment, or none. */
   public Frames(
       Layout layout, int[] nodeByPartition, Platform platform, Demand hugePages, Demand binding) {
+    this.layout = layout;
     pageSize = 1 << layout.pageShift();
     try {
       for (Layout.Extent extent : layout.segments()) {
@@ -101,5 +103,9 @@ public final class Frames {
     buffers = CLOSED;
     segments.forEach(Segment::release);
     segments.clear();
+  }
+
+  public int partitionOf(long address) {
+    return layout.segments().get(Layout.segment(address)).partition();
   }
 }

@@ -1,10 +1,7 @@
 package io.bufferpool.internal.memory;
 
 import io.bufferpool.PoolMemoryException;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
+import io.bufferpool.internal.spi.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -13,13 +10,11 @@ import java.util.List;
  * kernel's files are missing or unreadable there is no limit to check.
  */
 public final class MemoryLimits {
-  private static final long UNKNOWN = -1;
-
-  private final Path root;
+  private final KernelFiles files;
 
   /** Reads {@code proc} and {@code sys} under the given root. */
   public MemoryLimits(Path root) {
-    this.root = root;
+    this.files = new KernelFiles(root);
   }
 
   /**
@@ -29,21 +24,14 @@ public final class MemoryLimits {
    * @throws PoolMemoryException if there is not
    */
   public void check(long bytes, boolean reservedHugePages) {
-    List<String> meminfo = lines(root.resolve("proc/meminfo"));
-    long reserved = 0;
-    if (reservedHugePages) {
-      long defaultSized = field(meminfo, "HugePages_Total:") * field(meminfo, "Hugepagesize:");
-      long ofOtherSizes = Math.max(0, field(meminfo, "Hugetlb:") - defaultSized);
-      long free = Math.max(0, field(meminfo, "HugePages_Free:")) * field(meminfo, "Hugepagesize:");
-      reserved = (free + ofOtherSizes) << 10;
-    }
-    long availableKib = field(meminfo, "MemAvailable:");
-    if (availableKib != UNKNOWN && bytes - reserved > availableKib << 10) {
+    String meminfo = files.text("proc/meminfo");
+    long reserved = reservedHugePages ? freeHugeBytes(meminfo) : 0;
+    long available = KernelFiles.bytes(meminfo, "MemAvailable") + reserved;
+    if (!KernelFiles.field(meminfo, "MemAvailable").isEmpty() && bytes > available) {
       throw new PoolMemoryException("The pool must fit in the machine's available memory: needed="
-          + bytes + " bytes," + " available=" + ((availableKib << 10) + reserved)
-          + " bytes. Make the pool smaller");
+          + bytes + " bytes, available=" + available + " bytes. Make the pool smaller");
     }
-    for (String line : lines(root.resolve("proc/self/cgroup"))) {
+    for (String line : files.text("proc/self/cgroup").lines().toList()) {
       String[] parts = line.split(":", 3);
       if (parts.length == 3 && parts[1].isEmpty()) {
         checkGroups(bytes, reserved, "sys/fs/cgroup", parts[2], "memory.max", "anon");
@@ -59,40 +47,28 @@ public final class MemoryLimits {
     }
   }
 
+  private static long freeHugeBytes(String meminfo) {
+    long size = KernelFiles.bytes(meminfo, "Hugepagesize");
+    long defaultSized = KernelFiles.count(meminfo, "HugePages_Total") * size;
+    long ofOtherSizes = Math.max(0, KernelFiles.bytes(meminfo, "Hugetlb") - defaultSized);
+    return KernelFiles.count(meminfo, "HugePages_Free") * size + ofOtherSizes;
+  }
+
   /** Checks a group and all above it; in a container only the top one may be visible. */
   private void checkGroups(
       long bytes, long reserved, String mount, String group, String limitFile, String usedField) {
-    Path top = root.resolve(mount);
+    Path top = Path.of(mount);
     Path folder = top.resolve("./" + group).normalize();
     for (; folder != null && folder.startsWith(top); folder = folder.getParent()) {
-      long limit = field(lines(folder.resolve(limitFile)), "");
-      long used = Math.max(0, field(lines(folder.resolve("memory.stat")), usedField + " "));
-      if (limit != UNKNOWN && bytes - reserved > limit - used) {
-        throw new PoolMemoryException(
-            "The pool must fit in the cgroup's memory limit: needed=" + bytes + " bytes, limit="
-                + limit + " bytes, in use=" + used + " bytes (" + folder.resolve(limitFile)
-                + "). Make the pool smaller, or raise the container's limit");
+      String limit = files.text(folder + "/" + limitFile);
+      long used = KernelFiles.count(files.text(folder + "/memory.stat"), usedField);
+      // No limit is "max" in version 2, and a number of 19 digits in version 1.
+      if (limit.matches("\\d{1,18}") && bytes - reserved > Long.parseLong(limit) - used) {
+        throw new PoolMemoryException("The pool must fit in the cgroup's memory limit: needed="
+            + bytes + " bytes, limit=" + limit + " bytes, in use=" + used + " bytes ("
+            + files.root().resolve(folder).resolve(limitFile)
+            + "). Make the pool smaller, or raise the container's limit");
       }
-    }
-  }
-
-  /** Returns the number after a prefix on the first line that has it. */
-  private static long field(List<String> lines, String prefix) {
-    for (String line : lines) {
-      if (line.startsWith(prefix)) {
-        String number = line.substring(prefix.length()).strip().split(" ", 2)[0];
-        return number.matches("\\d{1,18}") ? Long.parseLong(number) : UNKNOWN;
-      }
-    }
-    return UNKNOWN;
-  }
-
-  private static List<String> lines(Path file) {
-    // Not Files.readAllLines: an interrupt must not make a limit look absent.
-    try (InputStream in = new FileInputStream(file.toFile())) {
-      return new String(in.readAllBytes(), StandardCharsets.UTF_8).lines().toList();
-    } catch (IOException e) {
-      return List.of();
     }
   }
 }

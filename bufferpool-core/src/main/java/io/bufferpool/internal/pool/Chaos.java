@@ -1,11 +1,11 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.WriteCause;
+import io.bufferpool.internal.cache.FrameProbe;
+import io.bufferpool.internal.cache.Partition;
 import io.bufferpool.internal.memory.DirectBuffers;
-import io.bufferpool.internal.partition.Partition;
-import io.bufferpool.internal.place.FrameProbe;
-import io.bufferpool.internal.table.Deadline;
-import io.bufferpool.internal.table.Hashing;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.table.StateWord;
 import java.io.IOException;
 import java.util.List;

@@ -8,8 +8,8 @@ import static io.bufferpool.internal.table.StateWord.READERS;
 import static io.bufferpool.internal.table.StateWord.SATURATED;
 
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.Deadline;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;

@@ -8,8 +8,8 @@ import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.Deadline;
 import io.bufferpool.internal.table.LatchWait;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
@@ -319,6 +319,6 @@ abstract class CursorMoves extends CursorPosition {
   }
 
   private void chooseRow() {
-    row = slots.row(parts.partitions.likelySite().index(), rowChoice);
+    row = slots.row(parts.partitions.sites().likely().index(), rowChoice);
   }
 }

@@ -3,11 +3,12 @@ package io.bufferpool.internal.pool;
 import io.bufferpool.FileStats;
 import io.bufferpool.FrameInfo;
 import io.bufferpool.PoolStats;
+import io.bufferpool.internal.cache.FrameProbe;
+import io.bufferpool.internal.cache.Partition;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Descriptors.Field;
-import io.bufferpool.internal.partition.Partition;
-import io.bufferpool.internal.place.Balancer;
-import io.bufferpool.internal.place.FrameProbe;
+import io.bufferpool.internal.policy.Balancer;
+import io.bufferpool.internal.stats.FileSnapshot;
 import io.bufferpool.internal.stats.PoolSnapshot;
 import io.bufferpool.internal.table.StateWord;
 import java.util.stream.IntStream;
@@ -25,18 +26,18 @@ final class Inspector {
     Balancer balancer = parts.source.balancer();
     return new PoolSnapshot(parts.partitions.all().stream()
         .map(partition ->
-            partition.snapshot(balancer.weightsOf(partition), () -> heldPages(partition)))
+            partition.snapshot(balancer.weightsOf(partition.index()), () -> heldPages(partition)))
         .toList());
   }
 
   FileStats stats(CachedFile file) {
-    return file.counters().snapshot(() -> {
+    return new FileSnapshot(file.counters().snapshot(() -> {
       long[] held = {0};
       file.table()
           .forEachResident((page, state, address) ->
               held[0] += file.latches().isHeld(page, state, address) ? 1 : 0);
       return held[0];
-    });
+    }));
   }
 
   private long heldPages(Partition partition) {

@@ -5,30 +5,33 @@ import io.bufferpool.Eviction;
 import io.bufferpool.Placement;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.Topology;
-import io.bufferpool.internal.clean.Cleaners;
+import io.bufferpool.internal.cache.Cleaners;
+import io.bufferpool.internal.cache.FrameAllocator;
+import io.bufferpool.internal.cache.Migrator;
+import io.bufferpool.internal.cache.PageLoader;
+import io.bufferpool.internal.cache.Partition;
+import io.bufferpool.internal.cache.Partitions;
+import io.bufferpool.internal.cache.Prefetcher;
+import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cache.RunLoader;
+import io.bufferpool.internal.cache.Sampler;
+import io.bufferpool.internal.cache.WarmRestart;
+import io.bufferpool.internal.cache.Workers;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.file.HoldTracker;
-import io.bufferpool.internal.file.Threads;
-import io.bufferpool.internal.load.PageLoader;
-import io.bufferpool.internal.load.Prefetcher;
-import io.bufferpool.internal.load.RunLoader;
-import io.bufferpool.internal.load.WarmRestart;
-import io.bufferpool.internal.load.Workers;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.Layout;
 import io.bufferpool.internal.memory.MemoryLimits;
+import io.bufferpool.internal.memory.PartitionPlan;
 import io.bufferpool.internal.memory.Platforms;
-import io.bufferpool.internal.partition.PartitionPlan;
-import io.bufferpool.internal.partition.Partitions;
-import io.bufferpool.internal.place.FrameSource;
-import io.bufferpool.internal.place.Migrator;
-import io.bufferpool.internal.place.Residents;
-import io.bufferpool.internal.place.Sampler;
+import io.bufferpool.internal.memory.Sites;
 import io.bufferpool.internal.spi.Platform;
-import io.bufferpool.internal.store.Failures;
-import io.bufferpool.internal.table.Deadline;
+import io.bufferpool.internal.stats.Ledger;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.support.Threads;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.table.StateWord;
 import io.bufferpool.internal.write.Checkpointer;
@@ -66,7 +69,7 @@ final class PoolParts {
   final Flusher flusher;
   final Checkpointer checkpointer;
   final Cleaners cleaners;
-  final FrameSource source;
+  final FrameAllocator source;
   final @Nullable Sampler sampler;
   final PageLoader loader;
   final RunLoader runs;
@@ -102,26 +105,27 @@ final class PoolParts {
     frames = new Frames(layout, nodes, platform, settings.hugePages, settings.binding);
     try {
       descriptors = new Descriptors(layout, frames);
-      partitions =
-          new Partitions(topology, plan, layout, descriptors, eviction, settings.handBatch);
-      slots = new ReaderSlots(partitions.sites(), plan.stripesPerNode());
+      Sites sites = new Sites(topology, plan);
+      Ledger ledger = new Ledger(frames, sites, plan.partitions(), plan.stripesPerNode());
+      partitions = new Partitions(
+          frames,
+          sites,
+          IntStream.range(0, plan.partitions())
+              .mapToObj(index -> new Partition(
+                  index, plan, layout, descriptors, eviction, settings.handBatch, ledger.of(index)))
+              .toList());
+      slots = new ReaderSlots(sites.count(), plan.stripesPerNode());
       files = new FileTable(new FileTable.Context(
-          layout.pageShift(),
-          frameCount,
-          slots,
-          partitions,
-          placement,
-          settings.log != null,
-          holds));
+          layout.pageShift(), frameCount, slots, ledger, placement, settings.log != null, holds));
       residents = new Residents(partitions, files, frames, descriptors);
       gate = new LogGate(settings.log);
-      writer = new PageWriter(frames, descriptors, partitions, gate, pageSize, frameCount);
+      writer = new PageWriter(frames, descriptors, gate, pageSize, frameCount);
       flusher = new Flusher(writer, gate, timeoutNanos);
-      checkpointer = new Checkpointer(flusher, gate, partitions, pageSize, timeoutNanos);
-      source = new FrameSource(partitions, residents, writer, eviction);
+      checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
+      source = new FrameAllocator(partitions, residents, writer, eviction);
       Migrator migrator =
           settings.migration ? new Migrator(partitions, descriptors, residents) : null;
-      sampler = settings.sampling && partitions.sites() > 1
+      sampler = settings.sampling && sites.count() > 1
           ? new Sampler(partitions, descriptors, migrator)
           : null;
       loader = new PageLoader(frames, partitions, source, residents);

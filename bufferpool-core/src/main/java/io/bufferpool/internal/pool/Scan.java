@@ -2,10 +2,10 @@ package io.bufferpool.internal.pool;
 
 import io.bufferpool.PageScan;
 import io.bufferpool.Ring;
-import io.bufferpool.internal.evict.Standing;
+import io.bufferpool.internal.cache.FrameRing;
+import io.bufferpool.internal.cache.FrameSupply;
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.load.FrameSupply;
-import io.bufferpool.internal.place.FrameRing;
+import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.StateWord;
 import java.io.IOException;
@@ -91,7 +91,7 @@ final class Scan extends Cursor implements PageScan {
     try {
       readAheadEnd = next
           + parts.runs.load(
-              file, next, end, parts.partitions.currentSite(), supply, Standing.UNPROVEN);
+              file, next, end, parts.partitions.sites().current(), supply, Standing.UNPROVEN);
     } catch (IOException e) {
       readAheadEnd = next; // The fault may be in a later page. Loading this one alone tells.
     }

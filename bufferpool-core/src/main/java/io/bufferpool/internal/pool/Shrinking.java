@@ -1,8 +1,8 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.Deadline;
 import io.bufferpool.internal.table.LatchWait;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.StateWord;

@@ -1,7 +1,7 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.store.FileNames;
+import io.bufferpool.internal.io.FileNames;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;

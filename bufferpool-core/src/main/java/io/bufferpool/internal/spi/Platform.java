@@ -1,5 +1,6 @@
 package io.bufferpool.internal.spi;
 
+import io.bufferpool.PoolMemoryException;
 import io.bufferpool.Topology;
 
 /** A machine's nodes and the means to get memory on them. Thread-safe. */

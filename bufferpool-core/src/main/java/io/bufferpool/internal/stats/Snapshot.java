@@ -24,8 +24,7 @@ abstract class Snapshot implements AccessStats {
   }
 
   final Histogram histogram(Distribution kind) {
-    Histogram values = figures.histograms().get(kind);
-    return values == null ? Histograms.empty(kind) : values.copy();
+    return figures.source().histogram(kind, figures.rows());
   }
 
   @Override
@@ -38,9 +37,8 @@ abstract class Snapshot implements AccessStats {
     return figures.heldPages().getAsLong();
   }
 
-  @SuppressWarnings("EnumOrdinal")
   final long get(Counter counter) {
-    return figures.counts()[counter.ordinal()];
+    return figures.get(counter);
   }
 
   @Override

@@ -1,4 +1,6 @@
-/** Counters, and the snapshots that the API gives of them. */
+/**
+ * Counters and histograms, the snapshots that the API gives of them, and Flight Recorder events.
+ */
 @NullMarked
 package io.bufferpool.internal.stats;
 

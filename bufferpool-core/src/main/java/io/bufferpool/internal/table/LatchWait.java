@@ -5,6 +5,9 @@ import static io.bufferpool.internal.table.StateWord.GATE;
 import static io.bufferpool.internal.table.StateWord.PARKED;
 import static io.bufferpool.internal.table.StateWord.WRITING;
 
+import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.WaitLines;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -12,15 +15,11 @@ import java.util.function.BooleanSupplier;
  *
  * <p>Newcomers may overtake the queue, which avoids convoys, until its first waiter closes the
  * {@linkplain StateWord#GATE gate}. A writer does so as soon as readers are in its way, and anyone
- * after {@link #PATIENCE_NANOS}, so nobody starves. Readers in slots wake nobody, so every park is
+ * after a millisecond, so nobody starves. Readers in slots wake nobody, so every park is
  * timed.
  */
 public final class LatchWait {
   private static final int SPINS = 128;
-  private static final long PATIENCE_NANOS = 1_000_000;
-  private static final long FIRST_PAUSE_NANOS = 20_000;
-  private static final long LONGEST_PAUSE_FIRST_NANOS = 4_000_000;
-  private static final long LONGEST_PAUSE_BEHIND_NANOS = 250_000_000;
 
   private LatchWait() {}
 
@@ -48,15 +47,14 @@ public final class LatchWait {
     if (access == Access.COPY) {
       awaitWrite(chunk, latches.table().slot(page), deadline);
     }
-    WaitQueues waiters = latches.waiters();
-    try {
-      waiters.enter(page);
-      return awaitInQueue(latches, chunk, page, access, deadline, giveUp);
-    } finally {
-      if (waiters.isFirst(page)) {
-        StateWord.getAndUpdate(chunk, latches.table().slot(page), GATE | PARKED, 0);
+    try (WaitLines.Place place = latches.waiters().place(page, deadline)) {
+      try {
+        return awaitInQueue(latches, chunk, page, access, deadline, giveUp, place);
+      } finally {
+        if (place.isFirst()) {
+          StateWord.getAndUpdate(chunk, latches.table().slot(page), GATE | PARKED, 0);
+        }
       }
-      waiters.leave(page);
     }
   }
 
@@ -66,50 +64,39 @@ public final class LatchWait {
       long page,
       Access access,
       Deadline deadline,
-      BooleanSupplier giveUp) {
+      BooleanSupplier giveUp,
+      WaitLines.Place place) {
     int slot = latches.table().slot(page);
-    long start = System.nanoTime();
-    boolean first = false;
-    long pause = PATIENCE_NANOS;
     while (true) {
-      if (!first && latches.waiters().isFirst(page)) {
-        first = true;
-        pause = FIRST_PAUSE_NANOS;
-      }
+      boolean first = place.takeTurn();
       long seen = StateWord.getVolatile(chunk, slot);
       long result = latches.tryAcquire(chunk, page, access, first);
       if (result != Latches.BUSY || deadline.hasPassed() || giveUp.getAsBoolean()) {
         return result;
       }
       if (first) {
-        long gate = wantsGate(access, seen, System.nanoTime() - start) ? GATE : 0;
+        long gate = wantsGate(access, seen, place.isStarving()) ? GATE : 0;
         // Pairs with the update in every release: either that sees PARKED or this fails.
         if (seen == StateWord.ABSENT
             || !StateWord.compareAndSet(chunk, slot, seen, (seen & ~GATE) | gate | PARKED)) {
           continue;
         }
       }
-      deadline.park(pause);
-      pause = Math.min(2 * pause, first ? LONGEST_PAUSE_FIRST_NANOS : LONGEST_PAUSE_BEHIND_NANOS);
+      place.pause();
     }
   }
 
-  private static boolean wantsGate(Access access, long state, long waitedNanos) {
+  private static boolean wantsGate(Access access, long state, boolean starving) {
     if (access == Access.COPY && (state & WRITING) != 0) {
       return false; // It waits for the store, and keeping others out would not hurry that.
     }
     boolean behindReaders =
         (access == Access.EXCLUSIVE || access == Access.SEIZE) && (state & EXCLUSIVE) == 0;
-    return behindReaders || (state & GATE) != 0 || waitedNanos >= PATIENCE_NANOS;
+    return behindReaders || (state & GATE) != 0 || starving;
   }
 
   /** Waits out another thread's write outside the queue, where it holds nobody up. False at the deadline. */
   public static boolean awaitWrite(long[] chunk, int slot, Deadline deadline) {
-    long pause = FIRST_PAUSE_NANOS;
-    while ((StateWord.getVolatile(chunk, slot) & WRITING) != 0 && !deadline.hasPassed()) {
-      deadline.park(pause);
-      pause = Math.min(2 * pause, LONGEST_PAUSE_FIRST_NANOS);
-    }
-    return (StateWord.getVolatile(chunk, slot) & WRITING) == 0;
+    return Backoff.until(() -> (StateWord.getVolatile(chunk, slot) & WRITING) == 0, deadline);
   }
 }

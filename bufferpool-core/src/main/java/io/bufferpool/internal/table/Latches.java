@@ -11,6 +11,7 @@ import static io.bufferpool.internal.table.StateWord.WRITING;
 import static io.bufferpool.internal.table.StateWord.compareAndSet;
 import static io.bufferpool.internal.table.StateWord.getVolatile;
 
+import io.bufferpool.internal.support.WaitLines;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -24,7 +25,7 @@ public final class Latches {
 
   private final PageTable table;
   private final ReaderSlots slots;
-  private final WaitQueues waiters = new WaitQueues();
+  private final WaitLines waiters = new WaitLines();
 
   public Latches(PageTable table, ReaderSlots slots) {
     this.table = table;
@@ -254,7 +255,7 @@ public final class Latches {
     return table;
   }
 
-  WaitQueues waiters() {
+  WaitLines waiters() {
     return waiters;
   }
 }

@@ -2,11 +2,11 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.partition.Partitions;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
-import io.bufferpool.internal.table.Deadline;
+import io.bufferpool.internal.stats.Ledger;
+import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ import java.util.function.Supplier;
 public final class Checkpointer {
   private final Flusher flusher;
   private final LogGate gate;
-  private final Partitions partitions;
+  private final Ledger ledger;
   private final int pageSize;
   private final long timeoutNanos;
   private final ReentrantLock lock = new ReentrantLock(true);
@@ -40,8 +40,8 @@ public final class Checkpointer {
   private record Loss(String file, Throwable cause) {}
 
   public Checkpointer(
-      Flusher flusher, LogGate gate, Partitions partitions, int pageSize, long timeoutNanos) {
-    this.partitions = partitions;
+      Flusher flusher, LogGate gate, Ledger ledger, int pageSize, long timeoutNanos) {
+    this.ledger = ledger;
     this.flusher = flusher;
     this.gate = gate;
     this.pageSize = pageSize;
@@ -54,7 +54,7 @@ public final class Checkpointer {
     new Deadline(timeoutNanos).lock(lock, "another checkpoint");
     Events.Checkpoint event = Events.beginCheckpoint();
     long start = System.nanoTime();
-    long writtenBefore = pagesWritten();
+    long writtenBefore = ledger.total(Counter.CHECKPOINT_WRITES);
     long redoPoint = LogGate.UNKNOWN;
     boolean succeeded = false;
     try {
@@ -67,25 +67,15 @@ public final class Checkpointer {
       forEachUndeleted(files, file -> file.durability().force(new Deadline(timeoutNanos)));
       checkNoLoss();
       succeeded = true;
-      partitions
-          .likelySite()
-          .home()
-          .histograms()
-          .record(Distribution.CHECKPOINT, System.nanoTime() - start);
+      ledger.here().record(Distribution.CHECKPOINT, System.nanoTime() - start);
       return redoPoint;
     } finally {
-      long written = pagesWritten() - writtenBefore;
+      long written = ledger.total(Counter.CHECKPOINT_WRITES) - writtenBefore;
       lock.unlock();
       if (event != null) {
         event.finish(redoPoint, written, succeeded);
       }
     }
-  }
-
-  private long pagesWritten() {
-    return partitions.all().stream()
-        .mapToLong(partition -> partition.counters().get(Counter.CHECKPOINT_WRITES))
-        .sum();
   }
 
   private interface FileStep {

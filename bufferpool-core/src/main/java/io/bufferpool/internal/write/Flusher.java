@@ -2,8 +2,8 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.Deadline;
 import io.bufferpool.internal.table.LatchWait;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;

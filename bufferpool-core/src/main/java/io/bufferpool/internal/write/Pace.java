@@ -1,13 +1,13 @@
 package io.bufferpool.internal.write;
 
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.table.Deadline;
+import io.bufferpool.internal.support.Backoff;
 
 /** Holds a checkpoint to a rate, by pausing between its writes, when it holds no page. */
 final class Pace {
   static final Pace UNLIMITED = new Pace(Long.MAX_VALUE, 0);
 
-  private static final long LONGEST_PAUSE_NANOS = 50_000_000;
+  private static final long MAX_CREDIT_NANOS = 50_000_000;
 
   private final double nanosPerPage;
   private long dueAt = System.nanoTime();
@@ -23,10 +23,7 @@ final class Pace {
     }
     // Time lost to a slow store or a held page is not made up in a burst.
     long now = System.nanoTime();
-    dueAt = now + Math.max(dueAt - now, -LONGEST_PAUSE_NANOS) + (long) (pages * nanosPerPage);
-    Deadline due = new Deadline(dueAt - now);
-    while (!due.hasPassed() && !file.isClosing()) {
-      due.park(LONGEST_PAUSE_NANOS);
-    }
+    dueAt = now + Math.max(dueAt - now, -MAX_CREDIT_NANOS) + (long) (pages * nanosPerPage);
+    Backoff.sleep(dueAt - now, file::isClosing);
   }
 }

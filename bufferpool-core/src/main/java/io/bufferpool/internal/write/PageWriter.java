@@ -2,13 +2,11 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
-import io.bufferpool.internal.partition.Partition;
-import io.bufferpool.internal.partition.Partitions;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.Deadline;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.StateWord;
@@ -37,7 +35,6 @@ public final class PageWriter {
 
   private final Frames frames;
   private final Descriptors descriptors;
-  private final Partitions partitions;
   private final LogGate gate;
   private final int pageSize;
   private final int maxRunPages;
@@ -45,15 +42,9 @@ public final class PageWriter {
   private final Staging runBuffers;
 
   public PageWriter(
-      Frames frames,
-      Descriptors descriptors,
-      Partitions partitions,
-      LogGate gate,
-      int pageSize,
-      int frameCount) {
+      Frames frames, Descriptors descriptors, LogGate gate, int pageSize, int frameCount) {
     this.frames = frames;
     this.descriptors = descriptors;
-    this.partitions = partitions;
     this.gate = gate;
     this.pageSize = pageSize;
     this.maxRunPages = Math.max(1, Math.min(MAX_RUN_BYTES / pageSize, frameCount));
@@ -92,7 +83,7 @@ public final class PageWriter {
       buffer = buffers.take(deadline);
     } catch (IOException | RuntimeException | Error e) {
       if (claimed) {
-        file.count(holderOf(file, first), Counter.DIRTY, -1);
+        file.countAt(addressOf(file, first), Counter.DIRTY, -1);
         file.latches().releaseShared(file.table().heldChunk(first), first);
         endWrite(file, first, null);
       }
@@ -177,7 +168,7 @@ public final class PageWriter {
   /** Cannot fail: a page that is being written keeps its frame, and the pool its memory. */
   private long copy(CachedFile file, long page, ByteBuffer buffer, int offset) {
     long address = PageTable.address(file.table().heldChunk(page), file.table().slot(page));
-    file.count(partitions.of(address), Counter.DIRTY, -1);
+    file.countAt(address, Counter.DIRTY, -1);
     frames.copyOut(address, buffer, offset);
     return lsnOf(file, address);
   }
@@ -189,18 +180,17 @@ public final class PageWriter {
 
   /** Ends a write, which failed if it has no cause. */
   private void endWrite(CachedFile file, long page, @Nullable WriteCause cause) {
-    Partition holder = holderOf(file, page);
+    long address = addressOf(file, page);
     long before = file.latches().endWrite(file.table().heldChunk(page), page, cause != null);
     if (cause != null) {
-      file.count(holder, Counter.writes(cause), 1);
+      file.countAt(address, Counter.writes(cause), 1);
     } else if ((before & StateWord.DIRTY) == 0) {
-      file.count(holder, Counter.DIRTY, 1);
+      file.countAt(address, Counter.DIRTY, 1);
     }
   }
 
-  private Partition holderOf(CachedFile file, long page) {
-    return partitions.of(
-        PageTable.address(file.table().heldChunk(page), file.table().slot(page)));
+  private long addressOf(CachedFile file, long page) {
+    return PageTable.address(file.table().heldChunk(page), file.table().slot(page));
   }
 
   /** Gives its buffers up. No write may be in flight. */

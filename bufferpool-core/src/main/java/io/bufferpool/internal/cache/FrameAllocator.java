@@ -1,0 +1,158 @@
+package io.bufferpool.internal.cache;
+
+import io.bufferpool.Eviction;
+import io.bufferpool.Placement;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Site;
+import io.bufferpool.internal.policy.Balancer;
+import io.bufferpool.internal.policy.EvictionHistory;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.PaddedCount;
+import io.bufferpool.internal.write.PageWriter;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a frame for a missing page. The file's placement names a first partition; then come a free
+ * frame there or near it, a victim of the partition that can best spare one, and any victim.
+ */
+public final class FrameAllocator {
+  /**
+   * Another partition lends a frame only if its pages are this many times older. A borrowed page
+   * stays remote for long, so a low ratio buys few hits with many remote ones.
+   */
+  private static final int LENDER_AGE_RATIO = 5;
+
+  /** Clock-sweep lets pages used once push out hot ones, which would then all end up remote. */
+  private static final int CLOCK_SWEEP_LENDER_AGE_RATIO = 11;
+
+  private final Partitions partitions;
+  private final Residents residents;
+  private final EvictionHistory history;
+  private final PageWriter writer;
+  private final Balancer balancer;
+  private final int lenderAgeRatio;
+  private final PaddedCount[] dealt;
+  private final FrameLine line = new FrameLine();
+
+  public FrameAllocator(
+      Partitions partitions, Residents residents, PageWriter writer, Eviction eviction) {
+    this.lenderAgeRatio =
+        eviction == Eviction.CLOCK_SWEEP ? CLOCK_SWEEP_LENDER_AGE_RATIO : LENDER_AGE_RATIO;
+    this.partitions = partitions;
+    this.residents = residents;
+    this.history = residents.history();
+    this.writer = writer;
+    this.balancer = new Balancer(partitions.all().size());
+    this.dealt = new PaddedCount[partitions.all().size()];
+    Arrays.setAll(dealt, index -> new PaddedCount());
+  }
+
+  public Balancer balancer() {
+    return balancer;
+  }
+
+  /**
+   * Returns a frame that the caller then owns, or {@link Partition#NO_FRAME} at the deadline or
+   * once the file is closing.
+   */
+  public long take(CachedFile file, long page, Site site, Deadline deadline) throws IOException {
+    return take(file, page, site, file.placement(), deadline);
+  }
+
+  /** As {@link #take}, by another placement than the file's, unless it has a fixed node. */
+  public long take(CachedFile file, long page, Site site, Placement wanted, Deadline deadline)
+      throws IOException {
+    OptionalInt node = file.options().node();
+    Placement placement = node.isPresent() ? Placement.LOCAL_ONLY : wanted;
+    Partition first =
+        firstChoice(placement, node.isPresent() ? partitions.sites().of(node.getAsInt()) : site);
+    return line.take(
+        file,
+        deadline,
+        beforeWrite -> tryTake(
+            file.key(page),
+            placement,
+            first,
+            new VictimSearch(residents, writer, site, deadline, beforeWrite)));
+  }
+
+  private Partition firstChoice(Placement placement, Site site) {
+    Partition home = partitions.home(site);
+    return switch (placement) {
+      case LOCAL_FIRST, LOCAL_ONLY -> home;
+      case INTERLEAVED ->
+        partitions.all().get((int) ((home.index() + dealt[home.index()].add(1)) % dealt.length));
+      case BALANCED -> partitions.all().get(balancer.deal(home.index()));
+    };
+  }
+
+  private long tryTake(long key, Placement placement, Partition first, VictimSearch search)
+      throws IOException {
+    Partition[] nearestFirst = partitions.byDistanceFrom(first);
+    int allowed =
+        placement == Placement.LOCAL_ONLY ? countOnNode(nearestFirst) : nearestFirst.length;
+    long address = takeFree(nearestFirst, 0, allowed);
+    if (address == Partition.NO_FRAME
+        && allowed > 1
+        && (placement == Placement.LOCAL_FIRST || placement == Placement.LOCAL_ONLY)) {
+      Partition lender = lender(key, nearestFirst, allowed);
+      if (lender != null && (address = search.evictFrom(lender)) != Partition.NO_FRAME) {
+        first.evictor().returnedElsewhere(key);
+        lender.evictor().expect(key);
+      }
+    }
+    for (int index = 0; address == Partition.NO_FRAME && index < nearestFirst.length; index++) {
+      if (index == allowed) {
+        address = takeFree(nearestFirst, allowed, nearestFirst.length);
+      }
+      if (address == Partition.NO_FRAME) {
+        address = search.evictFrom(nearestFirst[index]);
+      }
+    }
+    if (address == Partition.NO_FRAME) {
+      search.throwIfWriteFailed();
+    }
+    return address;
+  }
+
+  /**
+   * A page that comes back soon after its eviction shows that its partition is too small. Returns
+   * the partition with the oldest pages, if it would have kept the page and is much less busy.
+   */
+  private @Nullable Partition lender(long key, Partition[] nearestFirst, int allowed) {
+    long timeAway = history.timeAway(key);
+    if (timeAway == EvictionHistory.NOT_SEEN) {
+      return null;
+    }
+    long toBeat = Math.max(timeAway, lenderAgeRatio * history.age(nearestFirst[0].index()));
+    Partition oldest = null;
+    for (int index = 1; index < allowed; index++) {
+      long age = history.age(nearestFirst[index].index());
+      if (age > toBeat) {
+        toBeat = age;
+        oldest = nearestFirst[index];
+      }
+    }
+    return oldest;
+  }
+
+  /** Takes a free frame of the first in a range of partitions that has one. */
+  public static long takeFree(Partition[] candidates, int from, int to) {
+    long address = Partition.NO_FRAME;
+    for (int index = from; address == Partition.NO_FRAME && index < to; index++) {
+      address = candidates[index].takeFree();
+    }
+    return address;
+  }
+
+  private static int countOnNode(Partition[] nearestFirst) {
+    int count = 1;
+    while (count < nearestFirst.length && nearestFirst[count].node() == nearestFirst[0].node()) {
+      count++;
+    }
+    return count;
+  }
+}

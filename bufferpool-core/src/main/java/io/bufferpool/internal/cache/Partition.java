@@ -1,0 +1,156 @@
+package io.bufferpool.internal.cache;
+
+import io.bufferpool.Eviction;
+import io.bufferpool.internal.memory.Descriptors;
+import io.bufferpool.internal.memory.Layout;
+import io.bufferpool.internal.memory.PartitionPlan;
+import io.bufferpool.internal.policy.Evictor;
+import io.bufferpool.internal.policy.Hand;
+import io.bufferpool.internal.stats.Counters;
+import io.bufferpool.internal.stats.PartitionSnapshot;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A ring of frames on one node. Within it a frame is known by its index, elsewhere by address. */
+public final class Partition {
+  /** Stands for no frame's address. */
+  public static final long NO_FRAME = -1;
+
+  private static final int END_OF_LIST = -1;
+
+  private final int index;
+  private final int node;
+
+  private final int frames;
+  private final long firstAddress;
+  private final int pageShift;
+  private final Descriptors descriptors;
+  private final Hand hand;
+  private final Evictor evictor;
+  private final Counters counters;
+
+  private volatile @Nullable Watcher watcher;
+
+  /** Is told of what calls for cleaning. It must be quick, and never throw. */
+  public interface Watcher {
+    void evicted();
+
+    void dirtied();
+  }
+
+  // The free list, guarded by this: frames that were given back, then those never used.
+  private int firstReturned = END_OF_LIST;
+  private int firstUnused;
+  private volatile int freeFrames;
+
+  public Partition(
+      int index,
+      PartitionPlan plan,
+      Layout layout,
+      Descriptors descriptors,
+      Eviction eviction,
+      int handBatch,
+      Counters counters) {
+    this.index = index;
+    this.node = plan.nodeOf(index);
+
+    this.frames = plan.framesOf(index);
+    this.firstAddress = layout.firstAddress(index);
+    this.pageShift = layout.pageShift();
+    this.descriptors = descriptors;
+    this.hand = new Hand(frames, handBatch);
+    this.evictor = Evictor.create(eviction, hand);
+    this.counters = counters;
+    this.freeFrames = frames;
+  }
+
+  public int index() {
+    return index;
+  }
+
+  /** Returns the id of its node. */
+  public int node() {
+    return node;
+  }
+
+  public int frames() {
+    return frames;
+  }
+
+  public Hand hand() {
+    return hand;
+  }
+
+  public Evictor evictor() {
+    return evictor;
+  }
+
+  public Counters counters() {
+    return counters;
+  }
+
+  public void watch(Watcher cleaner) {
+    watcher = cleaner;
+  }
+
+  public void noteEviction() {
+    Watcher current = watcher;
+    if (current != null) {
+      current.evicted();
+    }
+  }
+
+  public void noteDirtied() {
+    Watcher current = watcher;
+    if (current != null) {
+      current.dirtied();
+    }
+  }
+
+  public long address(int frame) {
+    return firstAddress + ((long) frame << pageShift);
+  }
+
+  public int frame(long address) {
+    return (int) ((address - firstAddress) >>> pageShift);
+  }
+
+  /** Tells the evictor that a frame's usage has changed. */
+  public void usageChanged(long address, int from, int to) {
+    evictor.usageChanged(frame(address), from, to);
+  }
+
+  /** Takes a frame off the free list, or returns {@link #NO_FRAME}. */
+  public long takeFree() {
+    return freeFrames == 0 ? NO_FRAME : takeFreeLocked();
+  }
+
+  private synchronized long takeFreeLocked() {
+    long address;
+    if (firstReturned != END_OF_LIST) {
+      address = address(firstReturned);
+      firstReturned = descriptors.nextFree(address);
+    } else if (firstUnused < frames) {
+      address = address(firstUnused++);
+      hand.next(); // The hand follows the filling, so that "just loaded" means the same throughout.
+    } else {
+      return NO_FRAME;
+    }
+    freeFrames = freeFrames - 1;
+    return address;
+  }
+
+  /** Puts a frame that the caller owns on the free list. */
+  public synchronized void giveBack(long address) {
+    descriptors.free(address, firstReturned);
+    firstReturned = frame(address);
+    freeFrames = freeFrames + 1;
+  }
+
+  public PartitionSnapshot snapshot(List<Double> weights, LongSupplier heldPages) {
+    return new PartitionSnapshot(
+        counters.snapshot(heldPages),
+        new PartitionSnapshot.State(index, node, frames, freeFrames, hand.steps(), weights));
+  }
+}

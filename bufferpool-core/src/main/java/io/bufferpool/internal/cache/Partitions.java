@@ -1,0 +1,48 @@
+package io.bufferpool.internal.cache;
+
+import io.bufferpool.internal.memory.Frames;
+import io.bufferpool.internal.memory.Site;
+import io.bufferpool.internal.memory.Sites;
+import java.util.Arrays;
+import java.util.List;
+
+/** A pool's partitions: which one a frame lies in, which is a thread's home, and which are near. */
+public final class Partitions {
+  private final Frames frames;
+  private final Sites sites;
+  private final Partition[] all;
+  private final Partition[][] byDistance;
+
+  public Partitions(Frames frames, Sites sites, List<Partition> partitions) {
+    this.frames = frames;
+    this.sites = sites;
+    all = partitions.toArray(Partition[]::new);
+    byDistance = partitions.stream()
+        .map(from -> Arrays.stream(sites.nearestFirst(from.node(), from.index()))
+            .mapToObj(partitions::get)
+            .toArray(Partition[]::new))
+        .toArray(Partition[][]::new);
+  }
+
+  public List<Partition> all() {
+    return Arrays.asList(all);
+  }
+
+  public Sites sites() {
+    return sites;
+  }
+
+  public Partition of(long address) {
+    return all[frames.partitionOf(address)];
+  }
+
+  /** Returns the partition that serves the calling thread at a site. */
+  Partition home(Site site) {
+    return all[site.home()];
+  }
+
+  /** Returns every partition, nearest first, starting with the given one. */
+  Partition[] byDistanceFrom(Partition partition) {
+    return byDistance[partition.index()];
+  }
+}

@@ -1,0 +1,84 @@
+package io.bufferpool.internal.io;
+
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+
+/**
+ * File channels that interrupts cannot close.
+ *
+ * <p>An interrupt closes a {@code FileChannel} for every thread. An {@link AsynchronousFileChannel}
+ * has no such rule, and with an executor that runs tasks in the caller it is as fast as {@code
+ * pread}. On Windows its executor serves a completion port, so there it keeps the default one.
+ */
+final class SafeChannels {
+  private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+
+  private SafeChannels() {}
+
+  static AsynchronousFileChannel open(Path path, boolean readOnly, OpenOption... more)
+      throws IOException {
+    Set<OpenOption> options = new HashSet<>(List.of(more));
+    options.add(StandardOpenOption.READ);
+    if (!readOnly) {
+      options.add(StandardOpenOption.WRITE);
+    }
+    return AsynchronousFileChannel.open(path, options, WINDOWS ? null : CallerRuns.INSTANCE);
+  }
+
+  /** Opens with {@code O_DIRECT}. The option is found by name, since the compiler warns of its class. */
+  static AsynchronousFileChannel openDirect(Path path, boolean readOnly) throws IOException {
+    try {
+      if (WINDOWS) {
+        throw new UnsupportedOperationException("not on Windows");
+      }
+      Object direct = Class.forName("com.sun.nio.file.ExtendedOpenOption")
+          .getField("DIRECT")
+          .get(null);
+      return open(path, readOnly, (OpenOption) direct);
+    } catch (ReflectiveOperationException | UnsupportedOperationException | IOException e) {
+      throw new IOException(
+          "Direct I/O is not possible for " + path + " (" + e
+              + "). Put it on a file system that has it, such as ext4 or XFS, or open it without",
+          e);
+    }
+  }
+
+  /** Makes the creation, renaming or deletion of a file durable. Windows has no such call. */
+  static void forceFolderOf(Path path) throws IOException {
+    if (!WINDOWS) {
+      try (AsynchronousFileChannel folder =
+          open(Objects.requireNonNull(path.toAbsolutePath().getParent()), true)) {
+        folder.force(true);
+      }
+    }
+  }
+
+  /** Returns a transfer's count, waiting through interrupts. */
+  static int result(Future<Integer> transfer) throws IOException {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          return transfer.get();
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

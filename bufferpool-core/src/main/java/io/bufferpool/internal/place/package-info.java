@@ -1,5 +1,0 @@
-/** Placement: which partition gives a missing page its frame, and how a frame is taken from its page. */
-@NullMarked
-package io.bufferpool.internal.place;
-
-import org.jspecify.annotations.NullMarked;

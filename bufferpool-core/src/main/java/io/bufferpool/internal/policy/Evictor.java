@@ -1,0 +1,70 @@
+package io.bufferpool.internal.policy;
+
+import io.bufferpool.Eviction;
+import io.bufferpool.internal.table.StateWord;
+
+/**
+ * One partition's replacement rule. Any number of threads call it at once, without a lock.
+ *
+ * <p>A frame's usage is four bits of its page's state word. Values from {@link #SATURATED} up must
+ * be ones that a hit leaves alone, because the hit path does not call the evictor for them.
+ */
+public interface Evictor {
+  /** The least usage that the hit path skips. */
+  int SATURATED = StateWord.usage(StateWord.SATURATED);
+
+  /** Stands for no frame. */
+  int NONE = -1;
+
+  /** Makes the evictor for a ring of frames with the given victim hand. */
+  static Evictor create(Eviction eviction, Hand hand) {
+    return switch (eviction) {
+      case CLOCK_SWEEP -> new ClockSweep(hand);
+      case HOT_COOL -> new HotCool(hand);
+      case ADAPTIVE -> new Adaptive(hand);
+    };
+  }
+
+  /** Returns a page's usage at its first access, given its hash. May age a few other frames. */
+  int admit(long key, Sweep sweep);
+
+  /** Returns the usage that stands for something other than an access. */
+  int usageOf(Standing standing);
+
+  /** Returns a frame's usage after a hit, which the caller may fail to set. */
+  int hit(int frame, int usage);
+
+  /**
+   * Ages frames until one deserves eviction, and returns it as the sweep's last inspected. Returns
+   * {@link #NONE} once the sweep is spent.
+   */
+  int victim(Sweep sweep);
+
+  /** Is told that a page which had been accessed was evicted. */
+  default void evicted(long key, int usage) {}
+
+  /** Is told that the page about to be admitted was evicted lately, by another partition. */
+  default void expect(long key) {}
+
+  /** Is told that a page which it may have evicted has come back, to another partition. */
+  default void returnedElsewhere(long key) {}
+
+  /** Is told of every change of a frame's usage. An empty frame counts as 0. */
+  void usageChanged(int frame, int from, int to);
+
+  /** Tells whether the victim hand would take a frame with this usage. */
+  boolean isEvictable(int usage);
+
+  /** Tells whether a frame's page is so new that a low usage says nothing of it. */
+  default boolean isFresh(int frame, int usage) {
+    return false;
+  }
+
+  /** Tells whether a frame with this usage may be evicted within a lap, and is worth cleaning. */
+  default boolean isNearEviction(int usage) {
+    return isEvictable(usage);
+  }
+
+  /** Puts a usage in words. */
+  String describe(int usage);
+}

@@ -1,0 +1,91 @@
+package io.bufferpool.internal.policy;
+
+import io.bufferpool.internal.support.PaddedCount;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * A clock hand over a ring of frames. Threads may claim its positions in batches, which they keep in
+ * cells picked by their id; a batch that its thread leaves unused is skipped for one lap.
+ */
+public final class Hand {
+  /** The largest batch. */
+  public static final int MAX_BATCH = 255;
+
+  private static final int CELLS = 64;
+  private static final int STRIDE = 16;
+  private static final int LEFT_BITS = 8;
+
+  private final PaddedCount steps = new PaddedCount();
+  private final int frames;
+  private final int batch;
+
+  /** In each cell: the next step of a batch, then how many are left of it. */
+  private final AtomicLongArray batches;
+
+  public Hand(int frames, int batch) {
+    this.frames = frames;
+    this.batch = Math.max(1, Math.min(batch, frames / 4));
+    this.batches = new AtomicLongArray(this.batch == 1 ? 0 : (CELLS + 1) * STRIDE);
+  }
+
+  public int frames() {
+    return frames;
+  }
+
+  /** Returns how many positions have been claimed. */
+  public long steps() {
+    return steps.get();
+  }
+
+  /** Returns the frame under the hand, and moves the hand past it. */
+  public int next() {
+    return (int) ((steps.add(1) - 1) % frames);
+  }
+
+  /** Returns the next frame of this thread's batch, or {@link Evictor#NONE} if it has none left. */
+  public int nextClaimed() {
+    if (batch == 1) {
+      return Evictor.NONE;
+    }
+    int cell = cell();
+    long word = batches.get(cell);
+    boolean taken = (word & MAX_BATCH) != 0 && batches.compareAndSet(cell, word, word + MAX_BATCH);
+    return taken ? (int) ((word >>> LEFT_BITS) % frames) : Evictor.NONE;
+  }
+
+  /** Claims a batch for this thread, and returns its first frame. */
+  public int claim() {
+    long first = steps.add(batch) - batch;
+    if (batch > 1) {
+      batches.set(cell(), ((first + 1) << LEFT_BITS) | (batch - 1));
+    }
+    return (int) (first % frames);
+  }
+
+  int batch() {
+    return batch;
+  }
+
+  public boolean isBatched() {
+    return batch > 1;
+  }
+
+  /** Moves the hand on by so many frames, if it is still at a step. */
+  public boolean tryAdvance(long step, int by) {
+    return steps.compareAndSet(step, step + by);
+  }
+
+  /** Returns a second hand over the same ring. */
+  Hand another() {
+    return new Hand(frames, batch);
+  }
+
+  /** Tells whether a frame is among the last {@code window} that the hand passed. */
+  boolean justPassed(int frame, int window) {
+    return Math.floorMod(steps.get() - 1 - frame, frames) < window + batch - 1;
+  }
+
+  private static int cell() {
+    return (((int) Thread.currentThread().getId() & (CELLS - 1)) + 1) * STRIDE;
+  }
+}

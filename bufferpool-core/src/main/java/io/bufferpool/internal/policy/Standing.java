@@ -1,0 +1,11 @@
+package io.bufferpool.internal.policy;
+
+/** A usage that the pool gives a page for reasons of its own, in terms that every evictor knows. */
+public enum Standing {
+  /** To go when the hand next comes. */
+  DOOMED,
+  /** Loaded ahead, and not yet asked for. */
+  UNPROVEN,
+  /** Loaded because the user said that it matters. */
+  FAVOURED
+}

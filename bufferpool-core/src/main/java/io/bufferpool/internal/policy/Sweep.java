@@ -1,0 +1,25 @@
+package io.bufferpool.internal.policy;
+
+/** One miss's view of a partition's frames, with a bound on how many it may look at. */
+public interface Sweep {
+  /** What {@link #inspect} returns for a frame that is held or has no page. */
+  int SKIP = -1;
+
+  /** Returns a frame's usage, or {@link #SKIP}. */
+  int inspect(int frame);
+
+  /** Sets the usage of the frame last inspected, unless its page was touched in between. */
+  boolean update(int usage);
+
+  /** Returns how many more frames may be inspected. */
+  int remaining();
+
+  /** Returns the frame under a hand, and moves the hand past it. */
+  int advance(Hand hand);
+
+  /**
+   * As {@link #advance}, but first moves the hand over a few frames that are not of the wanted kind.
+   * They count as inspected. The frame returned may be of either kind.
+   */
+  int advanceTo(Hand hand, HotFrames hot, boolean wantHot);
+}

@@ -1,0 +1,46 @@
+package io.bufferpool.internal.stats;
+
+import io.bufferpool.internal.memory.Frames;
+import io.bufferpool.internal.memory.Sites;
+import java.util.Arrays;
+
+/** The counters of a pool's partitions, for code that knows a frame or a thread but no partition. */
+public final class Ledger {
+  private final Frames frames;
+  private final Sites sites;
+  private final int stripes;
+  private final Counters[] byPartition;
+
+  public Ledger(Frames frames, Sites sites, int partitions, int stripes) {
+    this.frames = frames;
+    this.sites = sites;
+    this.stripes = stripes;
+    this.byPartition = new Counters[partitions];
+    Arrays.setAll(byPartition, partition -> new Counters(stripes, 2));
+  }
+
+  /** Makes a file's counters. Its histograms are coarser than a partition's, since files are many. */
+  public Counters newFileCounters() {
+    return new Counters(stripes, 1);
+  }
+
+  public Counters of(int partition) {
+    return byPartition[partition];
+  }
+
+  /** Returns the counters of the partition that a frame lies in. */
+  public Counters at(long address) {
+    return byPartition[frames.partitionOf(address)];
+  }
+
+  /** Returns the counters of the calling thread's partition. */
+  public Counters here() {
+    return byPartition[byPartition.length == 1 ? 0 : sites.likely().home()];
+  }
+
+  public long total(Counter counter) {
+    return Arrays.stream(byPartition)
+        .mapToLong(counters -> counters.get(counter))
+        .sum();
+  }
+}

@@ -1,0 +1,58 @@
+package io.bufferpool.internal.support;
+
+import io.bufferpool.PoolTimeoutException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Makes and names one pool's threads, and waits for them at its close. */
+public final class Threads {
+  private static final AtomicInteger POOLS = new AtomicInteger();
+
+  private final ThreadFactory factory;
+  private final String poolName = "bufferpool-" + POOLS.incrementAndGet();
+  private final Set<Thread> made = ConcurrentHashMap.newKeySet();
+
+  public Threads(ThreadFactory factory) {
+    this.factory = factory;
+  }
+
+  /** The default factory. A pool that is never closed must not keep the JVM alive. */
+  public static Thread daemon(Runnable task) {
+    Thread thread = new Thread(null, task, "bufferpool", 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  public Thread newThread(String role, Runnable task) {
+    Thread thread =
+        Objects.requireNonNull(factory.newThread(task), "The thread factory gave no thread");
+    thread.setName(poolName + "-" + role);
+    made.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+    made.add(thread);
+    return thread;
+  }
+
+  /** Tells whether the caller is one of these threads. */
+  public boolean hasCurrent() {
+    return made.contains(Thread.currentThread());
+  }
+
+  /** Waits for threads that have been told to end. */
+  public void join(Deadline deadline) throws PoolTimeoutException {
+    for (Thread thread : made) {
+      if (!thread.equals(Thread.currentThread()) && !deadline.await(nanos -> ends(thread, nanos))) {
+        throw deadline.timeout(
+            "thread " + thread.getName() + " to end", "Find out what it is doing");
+      }
+    }
+  }
+
+  private static boolean ends(Thread thread, long nanos) throws InterruptedException {
+    TimeUnit.NANOSECONDS.timedJoin(thread, nanos);
+    return !thread.isAlive();
+  }
+}
