@@ -11,6 +11,15 @@
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
     <module name="IllegalImport"><property name="illegalPkgs" value="sun, jdk.internal"/></module>
+    <module name="ImportControl">
+      <property name="file" value="${imports}"/>
+      <property name="path" value="[/\\]src[/\\]main[/\\]"/>
+    </module>
+    <!-- A qualified name would get past the rule above. -->
+    <module name="RegexpSinglelineJava">
+      <property name="format" value="^(?!import |package )[^&quot;]*io\.bufferpool\.internal\."/>
+      <property name="ignoreComments" value="true"/>
+    </module>
     <module name="NeedBraces"/>
     <module name="EmptyCatchBlock"/>
     <module name="EmptyStatement"/>

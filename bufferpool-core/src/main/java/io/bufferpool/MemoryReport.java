@@ -1,5 +1,6 @@
 package io.bufferpool;
 
+import io.bufferpool.internal.memory.Memory;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,31 @@ public record MemoryReport(List<SegmentInfo> segments, List<String> fallbacks) {
   public MemoryReport {
     segments = List.copyOf(segments);
     fallbacks = List.copyOf(fallbacks);
+  }
+
+  /** Returns how cursors reach the bytes of frames, which is the same for every pool of a JVM. */
+  public FrameAccess frameAccess() {
+    return Memory.access();
+  }
+
+  /** Lists the segments, the fallbacks and the way to the frames. */
+  @Override
+  public String toString() {
+    return "MemoryReport[segments=" + segments + ", fallbacks=" + fallbacks + ", frameAccess="
+        + frameAccess() + "]";
+  }
+
+  /**
+   * How cursors reach the bytes of frames. The pool takes the first of these that works without a warning
+   * from the JDK. All check the same bounds, and differ only in speed.
+   */
+  public enum FrameAccess {
+    /** By address, through {@code java.lang.foreign}: from JDK 22, where native access is enabled for core. */
+    FOREIGN,
+    /** By address, through the JDK's unsupported module: up to JDK 23. */
+    UNSAFE,
+    /** Through {@code ByteBuffer}s, which is slower. {@code -Dbufferpool.frameAccess=buffers} forces it. */
+    BUFFERS
   }
 
   /**

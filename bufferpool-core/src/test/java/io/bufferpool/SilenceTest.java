@@ -22,7 +22,7 @@ class SilenceTest {
   void thePoolSpeaksOnlyThroughItsLogger() throws Exception {
     assertEquals(
         "warned",
-        ChildJvm.run(Child.class, List.of("-XX:TieredStopAtLevel=1"), folder)
+        ChildJvm.runPlain(Child.class, List.of("-XX:TieredStopAtLevel=1"), folder)
             .replaceAll("(?m)^Picked up .*\\R", ""));
   }
 

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,8 +16,20 @@ import java.util.stream.Stream;
 public final class ChildJvm {
   private ChildJvm() {}
 
-  /** Returns what the child printed, and fails with it unless the child ends by itself with 0. */
+  /** As {@link #runPlain}, with assertions on, and reaching frames in the same way as this JVM. */
   public static String run(Class<?> main, List<String> jvmOptions, Object... arguments)
+      throws IOException, InterruptedException {
+    List<String> options = new ArrayList<>(List.of(
+        "-ea", "-Dbufferpool.frameAccess=" + System.getProperty("bufferpool.frameAccess", "")));
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.startsWith("--enable-native-access"))
+        .forEach(options::add);
+    options.addAll(jvmOptions);
+    return runPlain(main, options, arguments);
+  }
+
+  /** Returns what the child printed, and fails with it unless the child ends by itself with 0. */
+  public static String runPlain(Class<?> main, List<String> jvmOptions, Object... arguments)
       throws IOException, InterruptedException {
     Path log = Files.createTempFile("bufferpool-child", ".log");
     List<String> command = new ArrayList<>();

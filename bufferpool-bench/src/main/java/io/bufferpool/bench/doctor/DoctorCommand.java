@@ -1,8 +1,10 @@
 package io.bufferpool.bench.doctor;
 
+import io.bufferpool.MemoryReport;
 import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.UserError;
 import java.nio.file.Path;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -51,6 +53,7 @@ public final class DoctorCommand implements Runnable {
 
   private static void probe(Machine machine, Findings findings) {
     findings.section("Native calls");
+    new NativeChecks(findings).frameAccess(new MemoryReport(List.of(), List.of()).frameAccess());
     if (!Kernel.supported()) {
       findings.fact(
           "not tried",

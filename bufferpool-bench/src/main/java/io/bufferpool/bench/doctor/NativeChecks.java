@@ -1,5 +1,7 @@
 package io.bufferpool.bench.doctor;
 
+import io.bufferpool.MemoryReport;
+
 /** Says what the outcome of loading JNA, and of each NUMA system call, means for a pool. */
 record NativeChecks(Findings findings) {
   static final int EPERM = 1;
@@ -12,12 +14,7 @@ record NativeChecks(Findings findings) {
     findings.fact("JNA", "fails: " + cause.toString().replaceAll("\\s+", " "));
     String problem = "JNA does not load, so a pool runs on direct buffers as one node";
     if (cause instanceof IllegalCallerException) {
-      String flag = "--enable-native-access=ALL-UNNAMED";
-      findings.shortfall(
-          problem,
-          "java " + flag + " ...",
-          "docker run -e JDK_JAVA_OPTIONS=" + flag + " ...",
-          "env: [{name: JDK_JAVA_OPTIONS, value: \"" + flag + "\"}]");
+      needsNativeAccess(problem);
     } else {
       findings.shortfall(
           problem + "; it needs a writable folder that is not mounted noexec",
@@ -25,6 +22,23 @@ record NativeChecks(Findings findings) {
           "docker run --tmpfs /jna:exec -e JDK_JAVA_OPTIONS=-Djna.tmpdir=/jna ...",
           "volumes: [{name: jna, emptyDir: {}}], volumeMounts: [{name: jna, mountPath: /jna}], env: [{name: JDK_JAVA_OPTIONS, value: \"-Djna.tmpdir=/jna\"}]");
     }
+  }
+
+  void frameAccess(MemoryReport.FrameAccess access) {
+    findings.fact("Frame access", access.name());
+    if (access == MemoryReport.FrameAccess.BUFFERS) {
+      needsNativeAccess(
+          "Cursors reach frames through buffers, which slows hits; unless -Dbufferpool.frameAccess or the kind of processor forces that, native access mends it");
+    }
+  }
+
+  private void needsNativeAccess(String problem) {
+    String flag = "--enable-native-access=ALL-UNNAMED";
+    findings.shortfall(
+        problem,
+        "java " + flag + " ...",
+        "docker run -e JDK_JAVA_OPTIONS=" + flag + " ...",
+        "env: [{name: JDK_JAVA_OPTIONS, value: \"" + flag + "\"}]");
   }
 
   /** Takes the error number of each call, or 0 if it worked. */

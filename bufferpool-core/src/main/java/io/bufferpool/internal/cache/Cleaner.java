@@ -5,8 +5,9 @@ import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.LogGate;
+import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +16,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +36,9 @@ final class Cleaner implements Partition.Watcher {
   private static final long AWAKE = Long.MAX_VALUE;
 
   private final Partition partition;
-  private final Cleaners.Context context;
+  private final PageWriter writer;
+  private final Function<Runnable, Thread> newThread;
+  private final Consumer<? super IOException> errorListener;
   private final long dirtyLimit;
   private final int minLead;
   private final int maxLead;
@@ -65,14 +70,22 @@ final class Cleaner implements Partition.Watcher {
 
   private record Candidate(CachedFile file, long page, long lsn) {}
 
-  Cleaner(Partition partition, Cleaners.Context context, AtomicInteger partitionsOverLimit) {
+  Cleaner(
+      Partition partition,
+      FrameProbe probe,
+      PageWriter writer,
+      Function<Runnable, Thread> newThread,
+      Consumer<? super IOException> errorListener,
+      double dirtyShare,
+      AtomicInteger partitionsOverLimit) {
     this.partition = partition;
-    this.context = context;
+    this.writer = writer;
+    this.newThread = newThread;
+    this.errorListener = errorListener;
     this.partitionsOverLimit = partitionsOverLimit;
-    this.probe = context.residents().probe();
+    this.probe = probe;
     int frames = partition.frames();
-    dirtyLimit =
-        context.dirtyLimit() < 1 ? (long) Math.ceil(context.dirtyLimit() * frames) : Long.MAX_VALUE;
+    dirtyLimit = dirtyShare < 1 ? (long) Math.ceil(dirtyShare * frames) : Long.MAX_VALUE;
     maxLead = Math.min(MAX_LEAD, frames);
     minLead = Math.max(1, maxLead / 4);
   }
@@ -127,7 +140,7 @@ final class Cleaner implements Partition.Watcher {
     if (closed) {
       leaveLimit();
     } else if (thread == null) {
-      Thread made = context.threads().newThread("writer-" + partition.index(), this::run);
+      Thread made = newThread.apply(this::run);
       thread = made;
       try {
         made.start();
@@ -146,10 +159,7 @@ final class Cleaner implements Partition.Watcher {
   }
 
   private void run() {
-    // Pinning a virtual thread would pin its carrier, which is the user's.
-    if (!Thread.currentThread().getClass().getName().contains("VirtualThread")) {
-      context.platform().moveCurrentThreadTo(partition.node());
-    }
+
     while (!closed) {
       try {
         work();
@@ -227,17 +237,15 @@ final class Cleaner implements Partition.Watcher {
   private boolean consider(long step, boolean victimsOnly) {
     long address = partition.address((int) (step % partition.frames()));
     if (!probe.find(address)
-        || (probe.state() & (StateWord.DIRTY | StateWord.WRITING | StateWord.EXCLUSIVE))
-            != StateWord.DIRTY
-        || (victimsOnly && !partition.evictor().isNearEviction(StateWord.usage(probe.state())))) {
+        || !PageState.isWritable(probe.state())
+        || (victimsOnly && !partition.evictor().isNearEviction(probe.usage()))) {
       return false;
     }
     if (probe.file().durability().hasFailed()) {
       seen = new Stuck(probe.file(), seen.pages() + 1);
       return false;
     }
-    batch.add(
-        new Candidate(probe.file(), probe.page(), context.writer().lsnOf(probe.file(), address)));
+    batch.add(new Candidate(probe.file(), probe.page(), writer.lsnOf(probe.file(), address)));
     if (batch.size() < BATCH) {
       return false;
     }
@@ -267,7 +275,7 @@ final class Cleaner implements Partition.Watcher {
   }
 
   private void writePages(CachedFile file, List<Candidate> sorted) throws IOException {
-    context.gate().pass(sorted.stream().mapToLong(Candidate::lsn).max().orElse(LogGate.UNKNOWN));
+    writer.gate().pass(sorted.stream().mapToLong(Candidate::lsn).max().orElse(LogGate.UNKNOWN));
     for (int first = 0; first < sorted.size(); ) {
       long page = sorted.get(first).page();
       int adjacent = 1;
@@ -275,9 +283,8 @@ final class Cleaner implements Partition.Watcher {
           && sorted.get(first + adjacent).page() == page + adjacent) {
         adjacent++;
       }
-      Deadline deadline = new Deadline(context.timeoutNanos());
-      first += Math.max(
-          1, context.writer().tryWrite(file, page, adjacent, WriteCause.BACKGROUND, deadline));
+      Deadline deadline = file.deadline();
+      first += Math.max(1, writer.tryWrite(file, page, adjacent, WriteCause.BACKGROUND, deadline));
     }
   }
 
@@ -287,7 +294,7 @@ final class Cleaner implements Partition.Watcher {
 
   private void report(IOException error) {
     try {
-      context.errorListener().accept(error);
+      errorListener.accept(error);
     } catch (RuntimeException | Error e) {
       System.getLogger("io.bufferpool")
           .log(System.Logger.Level.WARNING, "The error listener threw", e);

@@ -1,10 +1,10 @@
 package io.bufferpool.internal.cache;
 
-import io.bufferpool.internal.spi.Platform;
+import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Threads;
-import io.bufferpool.internal.write.LogGate;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,36 +21,44 @@ public final class Cleaners {
   private final AtomicInteger overLimit = new AtomicInteger();
 
   /**
-   * What every cleaner works with.
+   * Gives each partition a cleaner. No thread starts before there is something to write.
    *
    * @param dirtyLimit the share of a partition's frames above which writers are slowed
    */
-  public record Context(
+  public Cleaners(
+      List<Partition> partitions,
       Residents residents,
       PageWriter writer,
-      LogGate gate,
       Threads threads,
-      Platform platform,
       Consumer<? super IOException> errorListener,
-      double dirtyLimit,
-      long timeoutNanos) {}
-
-  /** Gives each partition a cleaner. No thread starts before there is something to write. */
-  public Cleaners(List<Partition> partitions, Context context) {
+      double dirtyLimit) {
     for (Partition partition : partitions) {
-      Cleaner cleaner = new Cleaner(partition, context, overLimit);
+      Cleaner cleaner = new Cleaner(
+          partition,
+          residents.probe(),
+          writer,
+          task -> threads.newThreadOn(partition.node(), "writer-" + partition.index(), task),
+          errorListener,
+          dirtyLimit,
+          overLimit);
       partition.watch(cleaner);
       cleaners.add(cleaner);
     }
   }
 
-  public boolean isOverLimit() {
+  private boolean isOverLimit() {
     return overLimit.get() > 0;
   }
 
-  /** Pauses a writer that holds nothing through this cursor, while any partition is over its limit. */
-  public void pause() {
-    Backoff.until(() -> !isOverLimit(), new Deadline(LONGEST_PAUSE_NANOS));
+  /**
+   * Pauses a writer while any partition is over its limit, unless the page that it wants is dirty already.
+   *
+   * @param page a negative number for a page that is yet to be added
+   */
+  public void throttle(CachedFile file, long page) {
+    if (isOverLimit() && !PageState.isDirty(file.table().state(page))) {
+      Backoff.until(() -> !isOverLimit(), new Deadline(LONGEST_PAUSE_NANOS));
+    }
   }
 
   /** Tells the threads to end. */

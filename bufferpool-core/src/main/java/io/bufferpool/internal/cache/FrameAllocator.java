@@ -33,21 +33,43 @@ public final class FrameAllocator {
   private final EvictionHistory history;
   private final PageWriter writer;
   private final Balancer balancer;
+  private final Placement poolPlacement;
+  private final int frames;
   private final int lenderAgeRatio;
   private final PaddedCount[] dealt;
   private final FrameLine line = new FrameLine();
 
   public FrameAllocator(
-      Partitions partitions, Residents residents, PageWriter writer, Eviction eviction) {
+      Partitions partitions,
+      Residents residents,
+      PageWriter writer,
+      Eviction eviction,
+      Placement poolPlacement) {
+    this.poolPlacement = poolPlacement;
     this.lenderAgeRatio =
         eviction == Eviction.CLOCK_SWEEP ? CLOCK_SWEEP_LENDER_AGE_RATIO : LENDER_AGE_RATIO;
     this.partitions = partitions;
     this.residents = residents;
     this.history = residents.history();
     this.writer = writer;
+    this.frames = partitions.all().stream().mapToInt(Partition::frames).sum();
     this.balancer = new Balancer(partitions.all().size());
     this.dealt = new PaddedCount[partitions.all().size()];
     Arrays.setAll(dealt, index -> new PaddedCount());
+  }
+
+  /** Returns how many frames the pool has. */
+  public int frames() {
+    return frames;
+  }
+
+  public Site currentSite() {
+    return partitions.sites().current();
+  }
+
+  /** Returns a supply that reuses a few frames, for one scan. */
+  public FrameSupply newRing(int ringFrames) {
+    return new FrameRing(this, residents, writer, ringFrames)::take;
   }
 
   public Balancer balancer() {
@@ -59,7 +81,7 @@ public final class FrameAllocator {
    * once the file is closing.
    */
   public long take(CachedFile file, long page, Site site, Deadline deadline) throws IOException {
-    return take(file, page, site, file.placement(), deadline);
+    return take(file, page, site, file.options().placement().orElse(poolPlacement), deadline);
   }
 
   /** As {@link #take}, by another placement than the file's, unless it has a fixed node. */

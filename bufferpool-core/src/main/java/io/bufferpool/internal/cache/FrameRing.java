@@ -5,14 +5,14 @@ import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.support.Deadline;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.Arrays;
 
 /**
  * The few frames that one scan reuses. A frame comes round again only while its page is still
- * {@linkplain StateWord#UNTOUCHED untouched}; one that anybody else has used is left to the pool,
+ * untouched; one that anybody else has used is left to the pool,
  * and the ring takes another. The ring owns nothing, so it needs no closing. Used by one thread.
  */
 public final class FrameRing {
@@ -45,10 +45,10 @@ public final class FrameRing {
   }
 
   private boolean reclaim(CachedFile file, Deadline deadline) throws IOException {
-    if (isStillOurs(file) && (probe.state() & StateWord.DIRTY) != 0) {
+    if (isStillOurs(file) && probe.isDirty()) {
       writer.tryWrite(file, probe.page(), addresses.length, WriteCause.RING, deadline);
     }
-    if (!isStillOurs(file) || (probe.state() & StateWord.DIRTY) != 0 || !probe.trySeize()) {
+    if (!isStillOurs(file) || probe.isDirty() || !probe.trySeize()) {
       return false;
     }
     residents.evict(probe);
@@ -59,6 +59,6 @@ public final class FrameRing {
     return addresses[last] != Partition.NO_FRAME
         && probe.find(addresses[last])
         && probe.file().equals(file)
-        && (probe.state() & StateWord.UNTOUCHED) != 0;
+        && PageState.isUntouched(probe.state());
   }
 }

@@ -1,9 +1,11 @@
 package io.bufferpool.internal.cache;
 
+import io.bufferpool.Placement;
+import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Descriptors.Field;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * page. A trade evicts nothing, so migration never costs a miss.
  *
  * <p>A page that the evictor would give up is colder. But with no misses the evictor ages nothing,
- * so a leading hand also sets {@link StateWord#IDLE}, which any hit clears, and a trailing hand
+ * so a leading hand also sets an idle mark, which any hit clears, and a trailing hand
  * takes a page whose mark has lasted.
  *
  * <p>It waits for nothing: it seizes both pages or gives up, so it skips any that is held or being
@@ -32,6 +34,7 @@ public final class Migrator {
   private final Partitions partitions;
   private final Descriptors descriptors;
   private final Residents residents;
+  private final Placement placement;
   private final Intake[] intakes;
 
   /** One partition's hands and credit. Guarded by its lock. */
@@ -43,12 +46,21 @@ public final class Migrator {
     long creditedAt;
   }
 
-  public Migrator(Partitions partitions, Descriptors descriptors, Residents residents) {
+  public Migrator(
+      Partitions partitions, Descriptors descriptors, Residents residents, Placement placement) {
+    this.placement = placement;
     this.partitions = partitions;
     this.descriptors = descriptors;
     this.residents = residents;
     this.intakes = new Intake[partitions.all().size()];
     Arrays.setAll(intakes, index -> new Intake());
+  }
+
+  /** Tells whether a file's pages may migrate, which those that are placed on purpose may not. */
+  boolean moves(CachedFile file) {
+    Placement own = file.options().placement().orElse(placement);
+    return (own == Placement.LOCAL_FIRST || own == Placement.LOCAL_ONLY)
+        && file.options().node().isEmpty();
   }
 
   /**
@@ -76,7 +88,7 @@ public final class Migrator {
 
   private boolean migrate(long from, Partition target, Intake intake, int now, int gap) {
     FrameProbe page = residents.probe();
-    if (!page.find(from) || !page.file().migrates() || page.isHeld()) {
+    if (!page.find(from) || !moves(page.file()) || page.isHeld()) {
       return false;
     }
     long to = target.takeFree();
@@ -114,10 +126,10 @@ public final class Migrator {
         step < STEPS_PER_ATTEMPT && intake.leading - intake.trailing < frames;
         step++) {
       long address = target.address((int) (intake.leading++ % frames));
-      if (!probe.find(address) || !probe.file().migrates()) {
+      if (!probe.find(address) || !moves(probe.file())) {
         continue;
       }
-      int usage = StateWord.usage(probe.state());
+      int usage = probe.usage();
       if (target.evictor().isEvictable(usage)
           && !target.evictor().isFresh(target.frame(address), usage)) {
         return probe;
@@ -128,8 +140,8 @@ public final class Migrator {
     }
     for (int step = 0; step < STEPS_PER_ATTEMPT && intake.trailing < intake.leading; step++) {
       long address = target.address((int) (intake.trailing % frames));
-      boolean movable = probe.find(address) && probe.file().migrates();
-      boolean idle = movable && (probe.state() & StateWord.IDLE) != 0;
+      boolean movable = probe.find(address) && moves(probe.file());
+      boolean idle = movable && PageState.isIdle(probe.state());
       if (idle && Math.abs(now - descriptors.get(address, Field.IDLE_SINCE)) < idleTime) {
         return null; // Too soon to tell, and the marks after it are younger still.
       }

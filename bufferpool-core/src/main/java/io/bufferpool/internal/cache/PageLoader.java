@@ -9,7 +9,6 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The miss path.
@@ -40,24 +39,23 @@ public final class PageLoader {
   }
 
   /**
-   * Loads an absent page, and returns its chunk with the page held exclusively. Returns null if the
+   * Loads an absent page, and leaves it held exclusively. Returns false if the
    * caller should look again: another thread came first, or the page may not be held any more.
    *
    * @param read false to zero the frame instead; the caller must then mark the page dirty
    * @throws PoolExhaustedException if no frame was found by the deadline
    */
-  public long @Nullable [] load(CachedFile file, long page, boolean read, Deadline deadline)
+  public boolean load(CachedFile file, long page, boolean read, Deadline deadline)
       throws IOException {
     Site site = partitions.sites().current();
-    long[] chunk = file.table().claim(page);
-    if (chunk == null) {
-      return null;
+    if (!file.claim(page)) {
+      return false;
     }
     long address = Partition.NO_FRAME;
     boolean installed = false;
     try {
       if (!file.mayHold(page)) {
-        return null;
+        return false;
       }
       address = takeFrame(file, page, site, source::take, deadline);
       if (read) {
@@ -65,16 +63,16 @@ public final class PageLoader {
       } else {
         frames.zero(address);
       }
-      residents.install(file, chunk, page, address, site);
+      residents.install(file, page, address, site);
       installed = true;
       file.count(partitions.home(site).counters(), Counter.MISSES, read ? 1 : 0);
-      return chunk;
+      return true;
     } finally {
       if (!installed) {
         if (address != Partition.NO_FRAME) {
           residents.free(address);
         }
-        file.latches().remove(chunk, page);
+        file.latches().remove(page);
       }
     }
   }
@@ -118,11 +116,11 @@ public final class PageLoader {
         if (page < file.pageCount()) {
           return AT_END;
         }
-        long[] chunk = claimPastEnd(file, page, deadline);
+        claimPastEnd(file, page, deadline);
         if (accessed) {
-          residents.install(file, chunk, page, address, site);
+          residents.install(file, page, address, site);
         } else {
-          residents.installAhead(file, chunk, page, address, site, Standing.UNPROVEN);
+          residents.installAhead(file, page, address, site, Standing.UNPROVEN);
         }
         installed = true;
         file.grow(wanted == AT_END ? file.endOf(page) : length);
@@ -137,23 +135,17 @@ public final class PageLoader {
     }
   }
 
-  private static long[] claimPastEnd(CachedFile file, long page, Deadline deadline)
+  private static void claimPastEnd(CachedFile file, long page, Deadline deadline)
       throws IOException {
     if (file.isClosing()) {
       throw file.closed();
     }
     file.checkAddressable(page);
-    long[] chunk;
+
     // A load that raced with a truncation can have this entry for a moment, and then backs off.
-    try (Backoff backoff = new Backoff(deadline)) {
-      while ((chunk = file.table().claim(page)) == null) {
-        if (deadline.hasPassed()) {
-          throw file.timeout(page, deadline);
-        }
-        backoff.pause();
-      }
+    if (!Backoff.until(() -> file.claim(page), deadline)) {
+      throw file.timeout(page, deadline);
     }
-    return chunk;
   }
 
   private long takeFrame(
@@ -167,6 +159,6 @@ public final class PageLoader {
     if (file.isClosing()) {
       throw file.closed();
     }
-    throw file.exhausted(page, deadline);
+    throw file.exhausted(page, deadline, source.frames());
   }
 }

@@ -2,7 +2,7 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.Eviction;
 import io.bufferpool.internal.memory.Descriptors;
-import io.bufferpool.internal.memory.Layout;
+import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.PartitionPlan;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Hand;
@@ -23,8 +23,7 @@ public final class Partition {
   private final int node;
 
   private final int frames;
-  private final long firstAddress;
-  private final int pageShift;
+  private final Frames memory;
   private final Descriptors descriptors;
   private final Hand hand;
   private final Evictor evictor;
@@ -47,7 +46,7 @@ public final class Partition {
   public Partition(
       int index,
       PartitionPlan plan,
-      Layout layout,
+      Frames memory,
       Descriptors descriptors,
       Eviction eviction,
       int handBatch,
@@ -56,8 +55,7 @@ public final class Partition {
     this.node = plan.nodeOf(index);
 
     this.frames = plan.framesOf(index);
-    this.firstAddress = layout.firstAddress(index);
-    this.pageShift = layout.pageShift();
+    this.memory = memory;
     this.descriptors = descriptors;
     this.hand = new Hand(frames, handBatch);
     this.evictor = Evictor.create(eviction, hand);
@@ -109,11 +107,11 @@ public final class Partition {
   }
 
   public long address(int frame) {
-    return firstAddress + ((long) frame << pageShift);
+    return memory.address(index, frame);
   }
 
   public int frame(long address) {
-    return (int) ((address - firstAddress) >>> pageShift);
+    return memory.indexOf(address);
   }
 
   /** Tells the evictor that a frame's usage has changed. */

@@ -6,15 +6,10 @@ import io.bufferpool.internal.policy.Hand;
 import io.bufferpool.internal.policy.HotFrames;
 import io.bufferpool.internal.policy.Sweep;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 
 /** An evictor's view of one partition's frames, for a bounded number of looks. Used by one thread. */
 final class PartitionSweep implements Sweep {
-  private static final long IN_USE = StateWord.EXCLUSIVE
-      | StateWord.READERS
-      | StateWord.GATE
-      | StateWord.PARKED
-      | StateWord.WRITING;
 
   private final Partition partition;
   private final FrameProbe probe;
@@ -64,18 +59,13 @@ final class PartitionSweep implements Sweep {
   @Override
   public int inspect(int frame) {
     inspected++;
-    boolean available = probe.find(partition.address(frame)) && (probe.state() & IN_USE) == 0;
-    return available ? StateWord.usage(probe.state()) : SKIP;
+    boolean available = probe.find(partition.address(frame)) && !PageState.isInUse(probe.state());
+    return available ? probe.usage() : SKIP;
   }
 
   @Override
   public boolean update(int usage) {
-    int before = StateWord.usage(probe.state());
-    if (!probe.setUsage(usage)) {
-      return false;
-    }
-    partition.usageChanged(probe.address(), before, usage);
-    return true;
+    return probe.setUsage(usage);
   }
 
   @Override

@@ -5,7 +5,7 @@ import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.support.Failures;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -82,7 +82,7 @@ public final class Prefetcher {
       throws IOException {
     long loaded = 0;
     for (long page = from; page < to && file.mayHold(page); ) {
-      boolean absent = file.table().state(page) == StateWord.ABSENT;
+      boolean absent = PageState.isAbsent(file.table().state(page));
       int pages = absent ? runs.load(file, page, to, site, supply, standing) : 0;
       loaded += pages;
       page += Math.max(1, pages);
@@ -104,5 +104,9 @@ public final class Prefetcher {
         LOG.log(System.Logger.Level.DEBUG, () -> "A prefetch of " + file + " failed", e);
       }
     });
+  }
+
+  public RunLoader runs() {
+    return runs;
   }
 }

@@ -8,8 +8,7 @@ import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.EvictionHistory;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import org.jspecify.annotations.Nullable;
 
 /** Puts pages into frames and takes them out, keeping descriptors, evictors and counters in step. */
@@ -32,7 +31,7 @@ public final class Residents {
   }
 
   public FrameProbe probe() {
-    return new FrameProbe(files, descriptors);
+    return new FrameProbe(files, descriptors, partitions);
   }
 
   EvictionHistory history() {
@@ -40,26 +39,24 @@ public final class Residents {
   }
 
   /** Makes a claimed page resident in a frame that the caller owns. It stays held exclusively. */
-  public void install(CachedFile file, long[] chunk, long page, long address, Site site) {
-    install(
-        file, chunk, page, address, site, StateWord.withUsage(0, admit(file, page, address, site)));
+  public void install(CachedFile file, long page, long address, Site site) {
+    install(file, page, address, site, admit(file, page, address, site), false);
   }
 
   /** As {@link #install}, for a page that nobody has accessed yet. */
-  public void installAhead(
-      CachedFile file, long[] chunk, long page, long address, Site site, Standing standing) {
-    long untouched = standing == Standing.FAVOURED ? 0 : StateWord.UNTOUCHED;
+  public void installAhead(CachedFile file, long page, long address, Site site, Standing standing) {
+
     int usage = partitions.of(address).evictor().usageOf(standing);
-    install(file, chunk, page, address, site, StateWord.withUsage(untouched, usage));
+    install(file, page, address, site, usage, standing != Standing.FAVOURED);
   }
 
   private void install(
-      CachedFile file, long[] chunk, long page, long address, Site site, long bits) {
+      CachedFile file, long page, long address, Site site, int usage, boolean untouched) {
     Partition partition = partitions.of(address);
     descriptors.assign(address, file.id(), page);
     descriptors.set(address, Descriptors.Field.STREAK_NODE, site.node());
-    file.table().install(chunk, page, address, bits);
-    partition.usageChanged(address, 0, StateWord.usage(bits));
+    file.table().install(page, address, usage, untouched);
+    partition.usageChanged(address, 0, usage);
     history.loaded(partition.index());
     file.count(partition.counters(), Counter.ALLOCATIONS, 1);
     if (partition.index() != site.home()) {
@@ -76,53 +73,52 @@ public final class Residents {
   }
 
   /** Tells the evictor of a hit on a page that had the given word a moment ago. A lost race loses it. */
-  public void touch(CachedFile file, long[] chunk, long page, long state, long address) {
+  public void touch(CachedFile file, long page, long state, long address) {
     Partition partition = partitions.of(address);
-    int usage = (state & StateWord.UNTOUCHED) != 0
+    int usage = PageState.isUntouched(state)
         ? admit(file, page, address, partitions.sites().likely())
-        : partition.evictor().hit(partition.frame(address), StateWord.usage(state));
-    setUsage(file, chunk, page, state, usage, address);
+        : afterHit(
+            partition,
+            partition.frame(address),
+            PageState.usage(state),
+            file.table().pendingHits(page));
+    setUsage(file, page, state, usage, address);
+  }
+
+  private static int afterHit(Partition partition, int frame, int usage, int pendingHits) {
+    return partition.evictor().hit(frame, partition.evictor().afterHits(frame, usage, pendingHits));
   }
 
   /** Frees a page's frame if it is clean and unheld, and else makes it the evictor's first choice. */
   public void dismiss(CachedFile file, long page) {
-    long[] chunk = file.table().chunk(page);
-    long state = chunk == null
-        ? StateWord.ABSENT
-        : StateWord.getVolatile(chunk, file.table().slot(page));
-    if (chunk == null || !StateWord.isResident(state) || (state & StateWord.EXCLUSIVE) != 0) {
+    long state = file.table().state(page);
+    if (!PageState.isResident(state) || PageState.isExclusive(state)) {
       return;
     }
-    if ((state & StateWord.DIRTY) == 0 && file.latches().trySeize(chunk, page, state)) {
-      drop(file, chunk, page);
+    if (!PageState.isDirty(state) && file.latches().trySeize(page, state)) {
+      drop(file, page);
     } else {
-      long address = PageTable.address(chunk, file.table().slot(page));
+      long address = file.table().address(page);
       setUsage(
-          file,
-          chunk,
-          page,
-          state,
-          partitions.of(address).evictor().usageOf(Standing.DOOMED),
-          address);
+          file, page, state, partitions.of(address).evictor().usageOf(Standing.DOOMED), address);
     }
   }
 
-  private void setUsage(
-      CachedFile file, long[] chunk, long page, long state, int usage, long address) {
-    long update = StateWord.withUsage(state & ~(StateWord.IDLE | StateWord.UNTOUCHED), usage);
-    if (update != state && StateWord.compareAndSet(chunk, file.table().slot(page), state, update)) {
-      partitions.of(address).usageChanged(address, StateWord.usage(state), usage);
+  private void setUsage(CachedFile file, long page, long state, int usage, long address) {
+    if (file.table().trySetUsage(page, state, usage, true) != PageState.BUSY) {
+      partitions.of(address).usageChanged(address, PageState.usage(state), usage);
     }
   }
 
   /** Takes a seized, clean page out of its frame to make room. The caller then owns the frame. */
   public void evict(FrameProbe victim) {
-    if ((victim.state() & StateWord.UNTOUCHED) == 0) {
+    assert !PageState.isUnwritten(victim.state()) : "invariant 7: only a clean page is evicted";
+    if (!PageState.isUntouched(victim.state())) {
       long key = victim.file().key(victim.page());
       history.evicted(key);
-      partitions.of(victim.address()).evictor().evicted(key, StateWord.usage(victim.state()));
+      partitions.of(victim.address()).evictor().evicted(key, victim.usage());
     }
-    long address = remove(victim.file(), victim.chunk(), victim.page());
+    long address = remove(victim.file(), victim.page());
     victim.file().countAt(address, Counter.EVICTIONS, 1);
   }
 
@@ -138,50 +134,60 @@ public final class Residents {
   }
 
   private void repoint(FrameProbe page, long to) {
-    PageTable.setAddress(page.chunk(), page.file().table().slot(page.page()), to);
+    page.file().table().setAddress(page.page(), to);
     Partition left = partitions.of(page.address());
     Partition joined = partitions.of(to);
-    left.usageChanged(page.address(), StateWord.usage(page.state()), 0);
-    joined.usageChanged(to, 0, StateWord.usage(page.state()));
-    if ((page.state() & StateWord.DIRTY) != 0) {
+    left.usageChanged(page.address(), PageState.usage(page.state()), 0);
+    joined.usageChanged(to, 0, PageState.usage(page.state()));
+    if (PageState.isDirty(page.state())) {
       left.counters().add(Counter.DIRTY, -1);
       joined.counters().add(Counter.DIRTY, 1);
     }
   }
 
-  /** Ends an exclusive hold under which the page was changed; {@code readers} is 0 or 1. */
-  public void releaseChanged(CachedFile file, long[] chunk, long page, long address, int readers) {
+  /** Ends an exclusive hold under which the page was changed. */
+  public void releaseChanged(CachedFile file, long page, long address, boolean keepShared) {
 
-    long before = file.latches().releaseExclusive(chunk, page, StateWord.DIRTY + readers);
-    if ((before & StateWord.DIRTY) == 0) {
+    long before = file.latches().releaseExclusive(page, true, keepShared);
+    if (!PageState.isDirty(before)) {
       file.countAt(address, Counter.DIRTY, 1);
       partitions.of(address).noteDirtied();
     }
   }
 
   /** Takes an idle page out of its frame, dirty or not. The caller then owns the frame. */
-  private long remove(CachedFile file, long[] chunk, long page) {
-    long address = PageTable.address(chunk, file.table().slot(page));
-    long last = file.latches().remove(chunk, page);
+  private long remove(CachedFile file, long page) {
+    long address = file.table().address(page);
+    long last = file.latches().remove(page);
     Partition partition = partitions.of(address);
-    partition.usageChanged(address, StateWord.usage(last), 0);
-    if ((last & StateWord.DIRTY) != 0) {
+    partition.usageChanged(address, PageState.usage(last), 0);
+    if (PageState.isDirty(last)) {
       file.count(partition.counters(), Counter.DIRTY, -1);
     }
     return address;
   }
 
   /** Takes an idle page out of its frame, dirty or not, and frees the frame. */
-  public void drop(CachedFile file, long[] chunk, long page) {
-    free(remove(file, chunk, page));
+  public void drop(CachedFile file, long page) {
+    free(remove(file, page));
   }
 
   /** Frees a frame that the caller owns. */
   public void free(long address) {
+    assert !probe().find(address) : "invariant 2: a free frame is named by no entry";
     partitions.of(address).giveBack(address);
   }
 
-  Partitions partitions() {
+  public Partitions partitions() {
     return partitions;
+  }
+
+  /** Zeroes a page that the caller holds exclusively. */
+  public void zero(CachedFile file, long page) {
+    frames.zero(file.table().address(page));
+  }
+
+  public FileTable files() {
+    return files;
   }
 }

@@ -3,7 +3,6 @@ package io.bufferpool.internal.cache;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.memory.Frames;
-import io.bufferpool.internal.memory.Layout;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.stats.Counter;
@@ -63,9 +62,7 @@ public final class RunLoader {
     int done = 0;
     try {
       int pages = 0;
-      while (pages < addresses.length
-          && file.mayHold(first + pages)
-          && file.table().claim(first + pages) != null) {
+      while (pages < addresses.length && file.mayHold(first + pages) && file.claim(first + pages)) {
         claimed++;
         if (!file.mayHold(first + pages)
             || (addresses[pages] = supply.take(file, first + pages, site, noWait))
@@ -79,10 +76,10 @@ public final class RunLoader {
       }
       while (done < pages) {
         long page = first + done;
-        long[] chunk = file.table().heldChunk(page);
-        residents.installAhead(file, chunk, page, addresses[done], site, standing);
+
+        residents.installAhead(file, page, addresses[done], site, standing);
         done++;
-        file.latches().releaseExclusive(chunk, page, 0);
+        file.latches().releaseExclusive(page);
       }
       file.count(residents.partitions().home(site).counters(), Counter.READ_AHEAD, pages);
       return pages;
@@ -91,7 +88,7 @@ public final class RunLoader {
         if (addresses[done] != Partition.NO_FRAME) {
           residents.free(addresses[done]);
         }
-        file.latches().remove(file.table().heldChunk(first + done), first + done);
+        file.latches().remove(first + done);
       }
     }
   }
@@ -118,7 +115,7 @@ public final class RunLoader {
         return false;
       }
     }
-    return Layout.segment(addresses[0]) == Layout.segment(addresses[pages - 1]);
+    return true; // Descriptors lie between any two segments' frames.
   }
 
   /** Gives its buffers up. No load may be in flight. */

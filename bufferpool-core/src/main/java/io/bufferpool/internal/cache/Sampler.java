@@ -7,8 +7,7 @@ import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.support.PaddedCount;
-import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +68,10 @@ public final class Sampler {
 
   /** Samples an access that is about to be made, and may move its page. False if it will miss. */
   public boolean sample(CachedFile file, long page) {
-    long[] chunk = file.table().chunk(page);
-    int slot = file.table().slot(page);
-    if (chunk == null || !StateWord.isResident(StateWord.getVolatile(chunk, slot))) {
+    if (!PageState.isResident(file.table().state(page))) {
       return false;
     }
-    long address = PageTable.address(chunk, slot);
+    long address = file.table().address(page);
     Site site = partitions.sites().current();
     Partition holder = partitions.of(address);
     boolean local = holder.node() == site.node();
@@ -84,7 +81,7 @@ public final class Sampler {
     int streak = extendStreak(address, site.node(), (int) now);
     if (!local
         && migrator != null
-        && file.migrates()
+        && migrator.moves(file)
         && partitions.home(site).node() == site.node()
         && dominatingNode(descriptors, address) == site.node()) {
       int gap =

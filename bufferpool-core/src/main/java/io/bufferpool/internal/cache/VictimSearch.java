@@ -8,7 +8,6 @@ import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Sweep;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.support.Deadline;
-import io.bufferpool.internal.table.StateWord;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.HashSet;
@@ -111,7 +110,7 @@ final class VictimSearch {
   }
 
   private boolean evictInspected(Sweep sweep, int frame) {
-    if ((probe.state() & StateWord.DIRTY) != 0 && !clean(sweep, frame)) {
+    if (probe.isDirty() && !clean(sweep, frame)) {
       return false;
     }
     if (!probe.trySeize()) {
@@ -126,7 +125,7 @@ final class VictimSearch {
     if (unwritable.contains(probe.file())) {
       return false;
     }
-    int usage = StateWord.usage(probe.state());
+    int usage = probe.usage();
     try {
       probe.file().durability().check();
       beforeWrite.run();
@@ -144,6 +143,6 @@ final class VictimSearch {
       return false;
     }
     int now = sweep.inspect(frame);
-    return now != Sweep.SKIP && now <= usage && (probe.state() & StateWord.DIRTY) == 0;
+    return now != Sweep.SKIP && now <= usage && !probe.isDirty();
   }
 }

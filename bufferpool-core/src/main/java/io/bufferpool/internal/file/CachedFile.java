@@ -2,8 +2,6 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
-import io.bufferpool.Placement;
-import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.io.Transfers;
@@ -12,12 +10,13 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
+import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.table.Latches;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,11 +24,13 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** One open file, shared by all handles on it: its store, page table and length. */
 public final class CachedFile {
-  private final FileTable.Context pool;
+  private final Ledger ledger;
+  private final HoldTracker holds;
+  private final long timeoutNanos;
   private final int id;
   private final PageStore store;
   private final FileOptions options;
-  private final Placement placement;
+
   private final long keySalt;
   private final Hooks hooks;
   private final boolean logged;
@@ -58,23 +59,26 @@ public final class CachedFile {
       PageStore store,
       long size,
       FileOptions options,
-      PageTable table,
-      FileTable.Context pool) {
-    this.pool = pool;
-    this.counters = pool.ledger().newFileCounters();
+      Latches latches,
+      Ledger ledger,
+      HoldTracker holds,
+      int pageSize,
+      boolean logged,
+      long timeoutNanos) {
+    this.ledger = ledger;
+    this.holds = holds;
+    this.timeoutNanos = timeoutNanos;
+    this.counters = ledger.newFileCounters();
     this.options = options;
-    this.placement = options.node().isPresent()
-        ? Placement.LOCAL_ONLY
-        : options.placement().orElse(pool.placement());
     this.keySalt = Hashing.mix(serial);
     this.id = id;
     this.store = store;
-    this.pageShift = pool.pageShift();
-    this.table = table;
-    this.latches = new Latches(table, pool.slots());
+    this.pageShift = Integer.numberOfTrailingZeros(pageSize);
+    this.table = latches.table();
+    this.latches = latches;
     this.durability = new Durability(store, () -> timed(Distribution.FORCE, -1, 0, store::force));
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
-    this.logged = pool.hasLog() && !options.unlogged();
+    this.logged = logged;
     // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to
     // judge.
     this.size = new AtomicLong(hasWholePages() && size > 0 ? endOf(pagesIn(size) - 1) : size);
@@ -94,14 +98,14 @@ public final class CachedFile {
     return options;
   }
 
-  /** Returns its placement, which is {@link Placement#LOCAL_ONLY} for a fixed node. */
-  public Placement placement() {
-    return placement;
+  /** Starts the pool's timeout, for one call on this file. */
+  public Deadline deadline() {
+    return new Deadline(timeoutNanos);
   }
 
-  public boolean migrates() {
-    return (placement == Placement.LOCAL_FIRST || placement == Placement.LOCAL_ONLY)
-        && options.node().isEmpty();
+  /** Marks an absent page as being loaded by the caller, as {@link PageTable#claim} does. */
+  public boolean claim(long page) {
+    return table.claim(page, pageCount());
   }
 
   /** Returns a hash that tells one of its pages from those of every file that the pool has had. */
@@ -121,7 +125,7 @@ public final class CachedFile {
 
   /** Counts something for this file and for the partition of a frame. */
   public void countAt(long address, Counter counter, long delta) {
-    count(pool.ledger().at(address), counter, delta);
+    count(ledger.at(address), counter, delta);
   }
 
   public PageTable table() {
@@ -149,6 +153,10 @@ public final class CachedFile {
     return pagesIn(size.get());
   }
 
+  public int pageSize() {
+    return 1 << pageShift;
+  }
+
   public long position(long page) {
     return page << pageShift;
   }
@@ -160,6 +168,7 @@ public final class CachedFile {
 
   /** Fills a buffer of whole pages from the store, with zeros past the end of the file. */
   public void read(long firstPage, ByteBuffer pages) throws IOException {
+    assert !table.isLockedByCaller() : "invariant 9: no monitor is held across I/O";
     int length = pages.limit();
     int bytes = bytesIn(firstPage, length >>> pageShift);
     if (bytes > 0) {
@@ -175,6 +184,7 @@ public final class CachedFile {
 
   /** Writes copies of whole pages to the store, as far as the file goes. The hooks change the copies. */
   public void write(long firstPage, ByteBuffer pages) throws IOException {
+    assert !table.isLockedByCaller() : "invariant 9: no monitor is held across I/O";
     hooks.beforeWrite(firstPage, pages);
     int bytes = bytesIn(firstPage, pages.limit() >>> pageShift);
     timed(
@@ -203,21 +213,12 @@ public final class CachedFile {
   public void recordSince(Distribution kind, long startNanos) {
     long nanos = System.nanoTime() - startNanos;
     counters.record(kind, nanos);
-    pool.ledger().here().record(kind, nanos);
+    ledger.here().record(kind, nanos);
   }
 
   /** Counts something for this file and for the calling thread's partition. */
   public void countHere(Counter counter, long delta) {
-    count(pool.ledger().here(), counter, delta);
-  }
-
-  /** Makes the exception for a miss that got no frame by the deadline. */
-  public PoolTimeoutException exhausted(long page, Deadline deadline) {
-    String message = "Waited " + deadline + " for a frame for page " + page + " of " + this
-        + " (absent), but all " + pool.frames()
-        + " frames stayed held. Release cursors sooner, or make the pool larger";
-    HoldTracker holds = pool.holds();
-    return holds == null ? new PoolExhaustedException(message) : holds.explainExhaustion(message);
+    count(ledger.here(), counter, delta);
   }
 
   public boolean isLogged() {
@@ -330,11 +331,19 @@ public final class CachedFile {
 
   /** Makes the exception for a wait on one of its pages that passed the deadline. */
   public PoolTimeoutException timeout(long page, Deadline deadline) {
-    PoolTimeoutException plain = deadline.timeout(
-        "page " + page + " of " + this + " (" + StateWord.describe(table.state(page)) + ")",
-        "Holds are not reentrant: release the cursor that has it (leakDetection(true) says where it was taken)");
-    HoldTracker holds = pool.holds();
-    return holds == null ? plain : holds.explain(String.valueOf(plain.getMessage()), this, page);
+    return holds.explain(
+        deadline.timeout(
+            "page " + page + " of " + this + " (" + PageState.describe(table.state(page)) + ")",
+            "Holds are not reentrant: release the cursor that has it (leakDetection(true) says where it was taken)"),
+        this,
+        page);
+  }
+
+  /** Makes the exception for a miss that got no frame by the deadline. */
+  public PoolTimeoutException exhausted(long page, Deadline deadline, int frames) {
+    return holds.explainExhaustion("Waited " + deadline + " for a frame for page " + page + " of "
+        + this + " (absent), but all " + frames
+        + " frames stayed held. Release cursors sooner, or make the pool larger");
   }
 
   private long pagesIn(long bytes) {

@@ -2,10 +2,11 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
-import io.bufferpool.Placement;
 import io.bufferpool.internal.memory.Descriptors;
+import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Ledger;
-import io.bufferpool.internal.table.DirectoryBudget;
+import io.bufferpool.internal.table.FlatBudget;
+import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import java.util.BitSet;
@@ -14,37 +15,33 @@ import org.jspecify.annotations.Nullable;
 
 /** The open files by id, which is how a frame's descriptor names its file. */
 public final class FileTable {
-  /** Flat directory slots for each frame: enough for files hundreds of times the pool's size. */
-  private static final int DIRECTORY_SLOTS_PER_FRAME = 4;
-
-  private static final int MIN_DIRECTORY_SLOTS = 1 << 15;
-
-  /** A file of up to this many times the pool's size is never starved of slots by larger ones. */
-  private static final long MODEST_FILE_POOLS = 8;
-
-  private final Context context;
-  private final DirectoryBudget directoryBudget;
+  private final FlatBudget budget;
+  private final ReaderSlots slots;
+  private final Frames frames;
+  private final Ledger ledger;
+  private final HoldTracker holds;
+  private final boolean hasLog;
+  private final long timeoutNanos;
   private final BitSet usedIds = new BitSet();
   private long opened;
   private volatile AtomicReferenceArray<@Nullable CachedFile> files =
       new AtomicReferenceArray<>(16);
 
-  /** What all of a pool's files have in common. */
-  public record Context(
-      int pageShift,
-      int frames,
+  public FileTable(
+      FlatBudget budget,
       ReaderSlots slots,
+      Frames frames,
       Ledger ledger,
-      Placement placement,
+      HoldTracker holds,
       boolean hasLog,
-      @Nullable HoldTracker holds) {}
-
-  public FileTable(Context context) {
-    this.context = context;
-    // Twice, because a directory's length is rounded up to a power of two.
-    this.directoryBudget = new DirectoryBudget(
-        MIN_DIRECTORY_SLOTS + (long) context.frames() * DIRECTORY_SLOTS_PER_FRAME,
-        (2 * MODEST_FILE_POOLS * context.frames()) >> PageTable.chunkShiftFor(context.pageShift()));
+      long timeoutNanos) {
+    this.budget = budget;
+    this.slots = slots;
+    this.frames = frames;
+    this.ledger = ledger;
+    this.holds = holds;
+    this.hasLog = hasLog;
+    this.timeoutNanos = timeoutNanos;
     usedIds.set(Descriptors.NO_FILE);
   }
 
@@ -63,8 +60,19 @@ public final class FileTable {
       }
       files = larger;
     }
-    PageTable table = new PageTable(PageTable.chunkShiftFor(context.pageShift()), directoryBudget);
-    CachedFile file = new CachedFile(id, ++opened, store, size, options, table, context);
+    Latches latches = new Latches(new PageTable(budget, frames.address(0, 0)), slots);
+    CachedFile file = new CachedFile(
+        id,
+        ++opened,
+        store,
+        size,
+        options,
+        latches,
+        ledger,
+        holds,
+        frames.pageSize(),
+        hasLog && !options.unlogged(),
+        timeoutNanos);
     files.set(id, file);
     usedIds.set(id);
     return file;

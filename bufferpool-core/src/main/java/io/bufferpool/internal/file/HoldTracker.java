@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Leak detection: remembers where each present hold was taken, and adds that to timeouts. */
+/** Leak detection: remembers where each present hold was taken, and adds that to timeouts. While it is told of none, it adds nothing. */
 public final class HoldTracker {
   private static final int MAX_NAMED = 8;
 
@@ -48,9 +48,9 @@ public final class HoldTracker {
   }
 
   /** Names the holders of one page. */
-  PoolTimeoutException explain(String message, CachedFile file, long page) {
+  PoolTimeoutException explain(PoolTimeoutException plain, CachedFile file, long page) {
     return explain(
-        message,
+        String.valueOf(plain.getMessage()),
         byCursor.values().stream().filter(hold -> hold.file.equals(file) && hold.page == page),
         PoolTimeoutException::new);
   }

@@ -49,15 +49,9 @@ public final class Descriptors {
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private final Frames frames;
-  private final int pageShift;
-  private final int[] firstOffsetBySegment;
 
-  public Descriptors(Layout layout, Frames frames) {
+  public Descriptors(Frames frames) {
     this.frames = frames;
-    this.pageShift = layout.pageShift();
-    this.firstOffsetBySegment = layout.segments().stream()
-        .mapToInt(extent -> extent.frames() << layout.pageShift())
-        .toArray();
   }
 
   public int fileId(long address) {
@@ -130,7 +124,6 @@ public final class Descriptors {
   }
 
   private int offset(long address) {
-    int frameInSegment = Layout.offset(address) >>> pageShift;
-    return firstOffsetBySegment[Layout.segment(address)] + frameInSegment * Layout.DESCRIPTOR_BYTES;
+    return frames.descriptorOffset(address);
   }
 }

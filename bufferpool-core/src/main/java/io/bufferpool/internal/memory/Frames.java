@@ -8,77 +8,111 @@ import io.bufferpool.internal.spi.SegmentRequest;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A pool's segments, and the frames in them by address. */
 public final class Frames {
-  private static final ByteBuffer[] CLOSED = new ByteBuffer[0];
-
   private final Layout layout;
   private final int pageSize;
   private final List<Segment> segments = new CopyOnWriteArrayList<>();
-  private volatile ByteBuffer[] buffers;
+  private final AddressMap map;
+
+  /** Null once closed, so that only cursors keep the segments mapped. */
+  private volatile @Nullable Memory memory;
 
   /** Allocates every segment, or none. */
   public Frames(
-      Layout layout, int[] nodeByPartition, Platform platform, Demand hugePages, Demand binding) {
-    this.layout = layout;
-    pageSize = 1 << layout.pageShift();
+      int pageSize, PartitionPlan plan, Platform platform, Demand hugePages, Demand binding) {
+    this.layout = new Layout(
+        pageSize, IntStream.range(0, plan.partitions()).map(plan::framesOf).toArray());
+    this.pageSize = pageSize;
     try {
       for (Layout.Extent extent : layout.segments()) {
         int bytes = Math.toIntExact(Layout.bytesFor(extent.frames(), pageSize));
-        int node = nodeByPartition[extent.partition()];
+        int node = plan.nodeOf(extent.partition());
         segments.add(platform.allocate(
             new SegmentRequest(extent.partition(), node, bytes, hugePages, binding)));
       }
-      buffers = segments.stream().map(Segment::buffer).toArray(ByteBuffer[]::new);
+      Memory made = new Memory(segments.stream().map(Segment::buffer).toArray(ByteBuffer[]::new));
+      map = made.map();
+      memory = made;
     } catch (RuntimeException | Error e) {
       segments.forEach(Segment::release);
       throw e;
     }
   }
 
-  /** Returns the segments' buffers by number. They stay safe to touch after {@link #close}. */
-  public ByteBuffer[] buffers() {
-    ByteBuffer[] open = buffers;
-    if (open.length == 0) {
+  /** Returns the memory, which stays safe to touch after {@link #close}. */
+  public Memory memory() {
+    Memory open = memory;
+    if (open == null) {
       throw new IllegalStateException("The pool is closed; build a new one");
     }
     return open;
   }
 
+  public int pageSize() {
+    return pageSize;
+  }
+
+  /** Returns the address of one of a partition's frames. */
+  public long address(int partition, int frame) {
+    return map.base(layout.segment(partition, frame)) + layout.offset(frame);
+  }
+
+  public int partitionOf(long address) {
+    return layout.extent(map.segment(address)).partition();
+  }
+
+  /** Returns the index of a frame in its partition. */
+  public int indexOf(long address) {
+    int segment = map.segment(address);
+    return layout.extent(segment).firstFrame()
+        + (int) ((address - map.base(segment)) >>> layout.pageShift());
+  }
+
+  /** Returns the index of a frame's descriptor in the buffer of its segment. */
+  int descriptorOffset(long address) {
+    int segment = map.segment(address);
+    int frame = (int) ((address - map.base(segment)) >>> layout.pageShift());
+    return (layout.extent(segment).frames() << layout.pageShift())
+        + frame * Layout.DESCRIPTOR_BYTES;
+  }
+
   public void checkOpen() {
-    buffers();
+    memory();
   }
 
   /** Returns the buffer of the segment that an address lies in. */
   ByteBuffer segmentOf(long address) {
-    return buffers()[Layout.segment(address)];
+    return memory().segmentOf(address);
   }
 
   /** Returns a new view of adjacent frames. */
   public ByteBuffer view(long address, int frames) {
-    return segmentOf(address).slice(Layout.offset(address), frames * pageSize);
+    return segmentOf(address).slice(map.offset(address), frames * pageSize);
   }
 
   /** Copies a frame to an offset in a buffer. */
   public void copyOut(long address, ByteBuffer target, int offset) {
-    target.put(offset, segmentOf(address), Layout.offset(address), pageSize);
+    target.put(offset, segmentOf(address), map.offset(address), pageSize);
   }
 
   /** Overwrites a frame from an offset in a buffer. */
   public void copyIn(long address, ByteBuffer source, int offset) {
-    segmentOf(address).put(Layout.offset(address), source, offset, pageSize);
+    segmentOf(address).put(map.offset(address), source, offset, pageSize);
   }
 
   /** Trades the contents of two frames. */
   public void exchange(long first, long second) {
     DirectBuffers.exchange(
-        segmentOf(first), Layout.offset(first), segmentOf(second), Layout.offset(second), pageSize);
+        segmentOf(first), map.offset(first), segmentOf(second), map.offset(second), pageSize);
   }
 
   /** Zeroes a frame. */
   public void zero(long address) {
-    DirectBuffers.zero(segmentOf(address), Layout.offset(address), pageSize);
+    DirectBuffers.zero(segmentOf(address), map.offset(address), pageSize);
   }
 
   public MemoryReport report() {
@@ -95,17 +129,13 @@ public final class Frames {
   }
 
   public boolean isClosed() {
-    return buffers.length == 0;
+    return memory == null;
   }
 
   /** Gives the memory back. No page may be resident, and no I/O in flight. */
   public void close() {
-    buffers = CLOSED;
+    memory = null;
     segments.forEach(Segment::release);
     segments.clear();
-  }
-
-  public int partitionOf(long address) {
-    return layout.segments().get(Layout.segment(address)).partition();
   }
 }

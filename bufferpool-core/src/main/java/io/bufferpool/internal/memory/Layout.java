@@ -1,49 +1,42 @@
 package io.bufferpool.internal.memory;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 
 /**
- * How a pool's frames are cut into segments, and what a frame's address means.
+ * How a pool's frames are cut into segments.
  *
  * <pre>
- * address = segment &lt;&lt; 30 | offset of the frame in the segment
  * segment = | frame | frame | ... | descriptor | descriptor | ... |
  * </pre>
  *
- * <p>A partition's segments have consecutive numbers and all but its last hold 1 GiB of frames, so
- * its frames have consecutive addresses.
+ * <p>A partition's segments have consecutive numbers, and all but its last hold 1 GiB of frames.
  */
 public final class Layout {
   private static final int SEGMENT_SHIFT = 30;
   static final int DESCRIPTOR_BYTES = 64;
 
   private final int pageShift;
-  private final List<Extent> segments = new ArrayList<>();
-  private final long[] firstAddresses;
+  private final Extent[] segments;
+  private final int[] firstSegments;
 
-  /** One segment: its partition and how many frames it has. */
-  public record Extent(int partition, int frames) {}
+  /** One segment: its partition, the index there of its first frame, and how many frames it has. */
+  record Extent(int partition, int firstFrame, int frames) {}
 
   public Layout(int pageSize, int[] framesByPartition) {
     pageShift = Integer.numberOfTrailingZeros(pageSize);
-    firstAddresses = new long[framesByPartition.length];
+    firstSegments = new int[framesByPartition.length];
     int framesPerSegment = 1 << (SEGMENT_SHIFT - pageShift);
+    List<Extent> extents = new ArrayList<>();
     for (int partition = 0; partition < framesByPartition.length; partition++) {
-      firstAddresses[partition] = (long) segments.size() << SEGMENT_SHIFT;
+      firstSegments[partition] = extents.size();
       for (int left = framesByPartition[partition]; left > 0; left -= framesPerSegment) {
-        segments.add(new Extent(partition, Math.min(left, framesPerSegment)));
+        extents.add(new Extent(
+            partition, framesByPartition[partition] - left, Math.min(left, framesPerSegment)));
       }
     }
-  }
-
-  public static int segment(long address) {
-    return (int) (address >>> SEGMENT_SHIFT);
-  }
-
-  public static int offset(long address) {
-    return (int) address & ((1 << SEGMENT_SHIFT) - 1);
+    segments = extents.toArray(Extent[]::new);
   }
 
   /** Returns the off-heap bytes that a number of frames take, with their descriptors. */
@@ -51,15 +44,25 @@ public final class Layout {
     return frames * (pageSize + DESCRIPTOR_BYTES);
   }
 
-  public int pageShift() {
+  int pageShift() {
     return pageShift;
   }
 
-  public List<Extent> segments() {
-    return Collections.unmodifiableList(segments);
+  List<Extent> segments() {
+    return Arrays.asList(segments);
   }
 
-  public long firstAddress(int partition) {
-    return firstAddresses[partition];
+  Extent extent(int segment) {
+    return segments[segment];
+  }
+
+  /** Returns the number of the segment that has one of a partition's frames. */
+  int segment(int partition, int frame) {
+    return firstSegments[partition] + (frame >>> (SEGMENT_SHIFT - pageShift));
+  }
+
+  /** Returns where one of a partition's frames begins in its segment. */
+  int offset(int frame) {
+    return (frame << pageShift) & ((1 << SEGMENT_SHIFT) - 1);
   }
 }

@@ -1,17 +1,17 @@
 package io.bufferpool.internal.policy;
 
 import io.bufferpool.Eviction;
-import io.bufferpool.internal.table.StateWord;
 
 /**
  * One partition's replacement rule. Any number of threads call it at once, without a lock.
  *
- * <p>A frame's usage is four bits of its page's state word. Values from {@link #SATURATED} up must
- * be ones that a hit leaves alone, because the hit path does not call the evictor for them.
+ * <p>A frame's usage is four bits of its page's state. Values from {@link #SATURATED} up must be ones
+ * that a hit leaves alone, because the hit path skips them. Hits on a usage other than 0 may be told late,
+ * so their effect must not depend on when they come.
  */
 public interface Evictor {
   /** The least usage that the hit path skips. */
-  int SATURATED = StateWord.usage(StateWord.SATURATED);
+  int SATURATED = 12;
 
   /** Stands for no frame. */
   int NONE = -1;
@@ -33,6 +33,15 @@ public interface Evictor {
 
   /** Returns a frame's usage after a hit, which the caller may fail to set. */
   int hit(int frame, int usage);
+
+  /** Returns a frame's usage after hits that the hit path has only counted. It changes nothing. */
+  default int afterHits(int frame, int usage, int hits) {
+    int raised = usage;
+    for (int left = hits; left > 0 && raised != 0 && raised < SATURATED; left--) {
+      raised = hit(frame, raised);
+    }
+    return raised;
+  }
 
   /**
    * Ages frames until one deserves eviction, and returns it as the sweep's last inspected. Returns

@@ -6,8 +6,14 @@ import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
+import io.bufferpool.internal.cache.Prefetcher;
+import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cursor.Cursor;
+import io.bufferpool.internal.cursor.Entrance;
+import io.bufferpool.internal.cursor.Scan;
+import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.table.PageTable;
+import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -19,31 +25,41 @@ import java.util.stream.Stream;
 
 /** One counted handle on a file. */
 final class FileHandle implements PagedFile {
-  private static final long[][] NO_CHUNKS = {};
-
-  private final PoolParts parts;
+  private final Entrance entrance;
   private final CachedFile file;
   private final SharedFile shared;
-  private volatile boolean closed;
+  private final Residents residents;
+  private final Prefetcher prefetcher;
+  private final Flusher flusher;
 
-  /**
-   * The chunks that cursors may use on their fast paths. It is empty whenever an access needs any
-   * further check, so closing, truncating, failing and recording cost hits nothing.
-   */
-  volatile long[][] hotChunks = NO_CHUNKS;
+  /** Makes a handle with the parts of its pool. */
+  interface Factory {
+    FileHandle create(SharedFile shared);
+  }
 
-  FileHandle(PoolParts parts, CachedFile file, SharedFile shared) {
-    this.parts = parts;
-    this.file = file;
+  FileHandle(
+      Entrance entrance,
+      SharedFile shared,
+      Residents residents,
+      Prefetcher prefetcher,
+      Flusher flusher) {
+    this.entrance = entrance;
+    this.file = entrance.file();
     this.shared = shared;
+    this.residents = residents;
+    this.prefetcher = prefetcher;
+    this.flusher = flusher;
   }
 
   @Override
   public Cursor cursor() {
     checkOpen();
-    return file.table().chunkShift() == PageTable.MAX_CHUNK_SHIFT
-        ? new LargePageCursor(parts, file, this)
-        : new Cursor(parts, file, this);
+    return new Cursor(entrance);
+  }
+
+  SizingCursor sizingCursor() {
+    checkOpen();
+    return new SizingCursor(entrance);
   }
 
   @Override
@@ -62,11 +78,7 @@ final class FileHandle implements PagedFile {
 
   @Override
   public PageCursor allocate() throws IOException {
-    Cursor cursor = cursor();
-    checkWritable();
-    parts.throttle(file, -1);
-    cursor.adoptNewPage(parts.loader.allocate(file, parts.source::take, true, parts.deadline()));
-    return cursor;
+    return entrance.allocate();
   }
 
   @Override
@@ -100,13 +112,14 @@ final class FileHandle implements PagedFile {
     if (kind != Scan.Kind.READ) {
       checkWritable();
     }
-    return new Scan(parts, file, this, kind, from, to, Objects.requireNonNull(ring, "ring"));
+    return new Scan(
+        entrance, prefetcher.runs(), kind, from, to, Objects.requireNonNull(ring, "ring"));
   }
 
   @Override
   public void prefetch(long from, long to) {
     checkRange(from, to);
-    parts.prefetcher.prefetch(file, from, to);
+    prefetcher.prefetch(file, from, to);
   }
 
   @Override
@@ -116,20 +129,20 @@ final class FileHandle implements PagedFile {
     for (long page : copy) {
       checkPage(page);
     }
-    parts.prefetcher.prefetch(file, copy);
+    prefetcher.prefetch(file, copy);
   }
 
   @Override
   public long prewarm(Placement placement) throws IOException {
     checkOpen();
-    return parts.prefetcher.prewarm(file, Objects.requireNonNull(placement, "placement"));
+    return prefetcher.prewarm(file, Objects.requireNonNull(placement, "placement"));
   }
 
   @Override
   public void dontNeed(long page) {
     checkOpen();
     checkPage(page);
-    parts.residents.dismiss(file, page);
+    residents.dismiss(file, page);
   }
 
   private void checkPage(long page) {
@@ -159,7 +172,7 @@ final class FileHandle implements PagedFile {
 
   @Override
   public int pageSize() {
-    return parts.pageSize;
+    return file.pageSize();
   }
 
   @Override
@@ -168,13 +181,13 @@ final class FileHandle implements PagedFile {
     Map<Integer, Long> pages = new TreeMap<>();
     file.table()
         .forEachResident((page, state, address) ->
-            pages.merge(parts.partitions.of(address).node(), 1L, Long::sum));
+            pages.merge(residents.partitions().of(address).node(), 1L, Long::sum));
     return Collections.unmodifiableMap(pages);
   }
 
   @Override
   public FileStats stats() {
-    return new Inspector(parts).stats(file);
+    return Inspector.stats(file);
   }
 
   @Override
@@ -182,7 +195,7 @@ final class FileHandle implements PagedFile {
     checkOpen();
     IOException earlier = file.durability().takeBackgroundError();
     try {
-      parts.flusher.flush(file);
+      flusher.flush(file);
     } catch (IOException | RuntimeException e) {
       IOException meanwhile = file.durability().takeBackgroundError();
       Stream.of(earlier, meanwhile).filter(Objects::nonNull).forEach(e::addSuppressed);
@@ -204,12 +217,12 @@ final class FileHandle implements PagedFile {
   public void truncate(long size) throws IOException {
     checkOpen();
     checkWritable();
-    if (size < 0 || (file.hasWholePages() && size % parts.pageSize != 0)) {
+    if (size < 0 || (file.hasWholePages() && size % file.pageSize() != 0)) {
       throw new IllegalArgumentException(
           "A length must not be negative, and must be of whole pages in a file that is logged or has hooks: size="
-              + size + ", pageSize=" + parts.pageSize + ", file=" + file);
+              + size + ", pageSize=" + file.pageSize() + ", file=" + file);
     }
-    new Shrinking(parts, file, this).truncate(size);
+    new Shrinking(file, this, residents, flusher).truncate(size);
   }
 
   @Override
@@ -217,7 +230,7 @@ final class FileHandle implements PagedFile {
     checkOpen();
     checkWritable();
     checkPage(page);
-    new Shrinking(parts, file, this).discard(page);
+    new Shrinking(file, this, residents, flusher).discard(page);
   }
 
   @Override
@@ -234,7 +247,7 @@ final class FileHandle implements PagedFile {
 
   @Override
   public void abandon() throws IOException {
-    if (!closed) {
+    if (!isClosed()) {
       shared.closeAllHandles(true);
     }
   }
@@ -245,44 +258,23 @@ final class FileHandle implements PagedFile {
   }
 
   boolean isClosed() {
-    return closed;
+    return entrance.isClosed();
   }
 
-  /** Brings {@link #hotChunks} up to date. Call it after each change of what it depends on. */
-  synchronized void refresh() {
-    hotChunks = wantedChunks();
-  }
-
-  /** Notices, on a slow path, that the table's array has grown. */
-  @SuppressWarnings("ArrayEquals")
-  void refreshIfStale() {
-    if (hotChunks != wantedChunks()) {
-      refresh();
-    }
-  }
-
-  private long[][] wantedChunks() {
-    boolean diverted =
-        closed || parts.isWatched() || file.durability().hasFailed() || file.isRefusingHolds();
-    return diverted ? NO_CHUNKS : file.table().flatChunks();
+  void refresh() {
+    entrance.refresh();
   }
 
   void setClosed(boolean value) {
-    closed = value;
-    refresh();
+    entrance.setClosed(value);
   }
 
   void checkWritable() {
-    if (file.options().readOnly()) {
-      throw new IllegalStateException(
-          file + " is open read-only; open it without that option to change it");
-    }
+    entrance.checkWritable();
   }
 
   void checkOpen() {
-    if (closed || file.isClosing()) {
-      throw file.closed();
-    }
+    entrance.checkOpen();
   }
 
   @Override

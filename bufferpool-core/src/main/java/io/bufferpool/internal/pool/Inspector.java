@@ -5,32 +5,41 @@ import io.bufferpool.FrameInfo;
 import io.bufferpool.PoolStats;
 import io.bufferpool.internal.cache.FrameProbe;
 import io.bufferpool.internal.cache.Partition;
+import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Descriptors.Field;
+import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.policy.Balancer;
 import io.bufferpool.internal.stats.FileSnapshot;
 import io.bufferpool.internal.stats.PoolSnapshot;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads a pool's state for its users. It takes no latch and counts as no access. */
 final class Inspector {
-  private final PoolParts parts;
+  private final Frames frames;
+  private final Descriptors descriptors;
+  private final Residents residents;
+  private final Balancer balancer;
 
-  Inspector(PoolParts parts) {
-    this.parts = parts;
+  Inspector(Frames frames, Residents residents, Balancer balancer) {
+    this.frames = frames;
+    this.descriptors = new Descriptors(frames);
+    this.residents = residents;
+    this.balancer = balancer;
   }
 
   PoolStats stats() {
-    Balancer balancer = parts.source.balancer();
-    return new PoolSnapshot(parts.partitions.all().stream()
+
+    return new PoolSnapshot(residents.partitions().all().stream()
         .map(partition ->
             partition.snapshot(balancer.weightsOf(partition.index()), () -> heldPages(partition)))
         .toList());
   }
 
-  FileStats stats(CachedFile file) {
+  static FileStats stats(CachedFile file) {
     return new FileSnapshot(file.counters().snapshot(() -> {
       long[] held = {0};
       file.table()
@@ -41,7 +50,7 @@ final class Inspector {
   }
 
   private long heldPages(Partition partition) {
-    FrameProbe probe = parts.residents.probe();
+    FrameProbe probe = residents.probe();
     try {
       return IntStream.range(0, partition.frames())
           .filter(frame -> probe.find(partition.address(frame)) && probe.isHeld())
@@ -52,8 +61,8 @@ final class Inspector {
   }
 
   Stream<FrameInfo> frames() {
-    parts.frames.checkOpen();
-    return parts.partitions.all().stream()
+    frames.checkOpen();
+    return residents.partitions().all().stream()
         .flatMap(partition -> IntStream.range(0, partition.frames())
             .boxed()
             .flatMap(frame -> describe(partition, frame)));
@@ -61,7 +70,7 @@ final class Inspector {
 
   private Stream<FrameInfo> describe(Partition partition, int frame) {
     long address = partition.address(frame);
-    FrameProbe probe = parts.residents.probe();
+    FrameProbe probe = residents.probe();
     if (!probe.find(address)) {
       return Stream.empty();
     }
@@ -71,10 +80,10 @@ final class Inspector {
         partition.node(),
         probe.file().toString(),
         probe.page(),
-        (probe.state() & (StateWord.DIRTY | StateWord.WRITING)) != 0,
+        PageState.isUnwritten(probe.state()),
         probe.isHeld(),
-        partition.evictor().describe(StateWord.usage(probe.state())),
-        parts.descriptors.get(address, Field.LOCAL_SAMPLES),
-        parts.descriptors.get(address, Field.REMOTE_SAMPLES)));
+        partition.evictor().describe(probe.usage()),
+        descriptors.get(address, Field.LOCAL_SAMPLES),
+        descriptors.get(address, Field.REMOTE_SAMPLES)));
   }
 }

@@ -5,19 +5,22 @@ import io.bufferpool.PageHook;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.internal.cache.Partition;
+import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cursor.Observer;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Crc32cHook;
 import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.write.Checkpointer;
+import io.bufferpool.internal.write.Flusher;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +31,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Its lock is never held while a file is flushed or waited for.
  */
 final class OpenFiles {
-  private final PoolParts parts;
+  private final FileHandle.Factory handles;
+  private final Residents residents;
+  private final Flusher flusher;
+  private final Checkpointer checkpointer;
+  private final int pageSize;
+  private final long timeoutNanos;
   private final ReentrantLock lock = new ReentrantLock();
   private final ReentrantLock closeLock = new ReentrantLock();
   private final Map<Object, SharedFile> byIdentity = new ConcurrentHashMap<>();
@@ -48,8 +56,19 @@ final class OpenFiles {
     }
   }
 
-  OpenFiles(PoolParts parts) {
-    this.parts = parts;
+  OpenFiles(
+      FileHandle.Factory handles,
+      Residents residents,
+      Flusher flusher,
+      Checkpointer checkpointer,
+      int pageSize,
+      long timeoutNanos) {
+    this.handles = handles;
+    this.residents = residents;
+    this.flusher = flusher;
+    this.checkpointer = checkpointer;
+    this.pageSize = pageSize;
+    this.timeoutNanos = timeoutNanos;
   }
 
   /** Opens a file; without options it takes the defaults, or those that it is already open with. */
@@ -84,7 +103,7 @@ final class OpenFiles {
   private PagedFile open(
       Identifier name, @Nullable Path realPath, @Nullable FileOptions options, Opener opener)
       throws IOException {
-    Deadline deadline = parts.deadline();
+    Deadline deadline = new Deadline(timeoutNanos);
     while (true) {
       SharedFile shared;
       deadline.lock(lock, "another file to open");
@@ -97,8 +116,14 @@ final class OpenFiles {
           Object identity = realPath != null && file.store() instanceof FileStore local
               ? local.identity()
               : found;
-          shared =
-              new SharedFile(parts, file, identity, closed -> byIdentity.remove(identity, closed));
+          shared = new SharedFile(
+              file,
+              identity,
+              handles,
+              residents,
+              flusher,
+              checkpointer,
+              closed -> byIdentity.remove(identity, closed));
           PagedFile first = shared.newHandle(realPath);
           byIdentity.put(identity, shared);
           shared.refreshHandles(); // A recording may have ended meanwhile.
@@ -121,7 +146,7 @@ final class OpenFiles {
     }
     if (options.node().isPresent()) {
       List<Integer> nodes =
-          parts.partitions.all().stream().map(Partition::node).distinct().toList();
+          residents.partitions().all().stream().map(Partition::node).distinct().toList();
       if (!nodes.contains(options.node().getAsInt())) {
         throw new IllegalArgumentException(
             "A file's node must have a partition: node=" + options.node().getAsInt()
@@ -130,7 +155,7 @@ final class OpenFiles {
     }
     for (PageHook hook : options.hooks()) {
       if (hook instanceof Crc32cHook checksum) {
-        checksum.checkFits(parts.pageSize);
+        checksum.checkFits(pageSize);
       }
     }
     return options;
@@ -138,7 +163,7 @@ final class OpenFiles {
 
   private CachedFile register(Path path, FileOptions options) throws IOException {
     PageStore store = FileStore.open(
-        path, options.readOnly(), options.directIo() ? parts.pageSize : FileStore.BUFFERED);
+        path, options.readOnly(), options.directIo() ? pageSize : FileStore.BUFFERED);
     try {
       return register(store, options);
     } catch (IOException | RuntimeException | Error e) {
@@ -153,7 +178,7 @@ final class OpenFiles {
       throw new IOException(
           "PageStore.size must not be negative: size=" + size + ", store=" + store);
     }
-    return parts.files.add(store, size, options);
+    return residents.files().add(store, size, options);
   }
 
   void checkOpen() {
@@ -164,7 +189,7 @@ final class OpenFiles {
 
   /** Closes every file that can be closed, and runs {@code whenEmpty} if that was all of them. */
   void closeAll(boolean abandon, Failures.Step whenEmpty) throws IOException {
-    Deadline deadline = parts.deadline();
+    Deadline deadline = new Deadline(timeoutNanos);
     deadline.lock(closeLock, "another close of the pool");
     try {
       deadline.lock(lock, "a file to open");
@@ -193,30 +218,13 @@ final class OpenFiles {
   }
 
   /** Starts a recording, and returns what ends it. */
-  Closeable record(Path trace) throws IOException {
-    parts.deadline().lock(lock, "a file to open");
+  Closeable record(Observer observer, Path trace) throws IOException {
+    new Deadline(timeoutNanos).lock(lock, "a file to open");
     try {
       checkOpen();
-      if (parts.recorder != null) {
-        throw new IllegalStateException(
-            "A pool records one trace at a time; close that recording first");
-      }
-      TraceRecorder recorder = new TraceRecorder(trace);
-      setRecorder(null, recorder);
-      return () -> {
-        setRecorder(recorder, null);
-        recorder.close();
-      };
+      return observer.record(trace, () -> byIdentity.values().forEach(SharedFile::refreshHandles));
     } finally {
       lock.unlock();
-    }
-  }
-
-  private synchronized void setRecorder(
-      @Nullable TraceRecorder expected, @Nullable TraceRecorder next) {
-    if (Objects.equals(parts.recorder, expected)) {
-      parts.recorder = next;
-      byIdentity.values().forEach(SharedFile::refreshHandles);
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.table.Access;
+import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -19,7 +21,7 @@ import java.util.concurrent.locks.ReentrantLock;
 final class PagedChannel extends FileChannel {
   private static final int TRANSFER_BYTES = 64 << 10;
 
-  private final PoolParts parts;
+  private final Flusher flusher;
   private final CachedFile file;
   private final FileHandle handle;
   private final ChannelLocks locks;
@@ -31,8 +33,8 @@ final class PagedChannel extends FileChannel {
     long run() throws IOException;
   }
 
-  PagedChannel(PoolParts parts, CachedFile file, FileHandle handle, ChannelLocks locks) {
-    this.parts = parts;
+  PagedChannel(Flusher flusher, CachedFile file, FileHandle handle, ChannelLocks locks) {
+    this.flusher = flusher;
     this.file = file;
     this.handle = handle;
     this.locks = locks;
@@ -50,16 +52,16 @@ final class PagedChannel extends FileChannel {
   private int readPages(ByteBuffer target, long from) throws IOException {
     int wanted = target.remaining();
     int done = 0;
-    try (Cursor cursor = handle.cursor()) {
+    try (SizingCursor cursor = handle.sizingCursor()) {
       while (done < wanted && from + done < file.size()) {
         long at = from + done;
-        int offset = (int) (at % parts.pageSize);
-        if (!cursor.moveIfInside(at / parts.pageSize, Access.SHARED)) {
+        int offset = (int) (at % file.pageSize());
+        if (!cursor.moveIfInside(at / file.pageSize(), Access.SHARED)) {
           cursor.awaitShapeChange();
           continue;
         }
         int length = (int) Math.max(
-            0, Math.min(Math.min(wanted - done, parts.pageSize - offset), file.size() - at));
+            0, Math.min(Math.min(wanted - done, file.pageSize() - offset), file.size() - at));
         cursor.getBytes(offset, target.slice(target.position(), length));
         target.position(target.position() + length);
         done += length;
@@ -80,19 +82,19 @@ final class PagedChannel extends FileChannel {
     if (wanted == 0) {
       return 0;
     }
-    long lastPage = Long.divideUnsigned(from + wanted - 1, parts.pageSize);
+    long lastPage = Long.divideUnsigned(from + wanted - 1, file.pageSize());
     file.checkAddressable(lastPage);
-    try (Cursor cursor = handle.cursor()) {
+    try (SizingCursor cursor = handle.sizingCursor()) {
       for (long at = from; source.hasRemaining(); ) {
-        int offset = (int) (at % parts.pageSize);
-        int length = Math.min(source.remaining(), parts.pageSize - offset);
-        cursor.putExactly(at / parts.pageSize, offset, source.slice(source.position(), length));
+        int offset = (int) (at % file.pageSize());
+        int length = Math.min(source.remaining(), file.pageSize() - offset);
+        cursor.putExactly(at / file.pageSize(), offset, source.slice(source.position(), length));
         source.position(source.position() + length);
         at += length;
       }
     }
     if (file.options().writeThrough()) {
-      parts.flusher.write(file, from / parts.pageSize, lastPage + 1);
+      flusher.write(file, from / file.pageSize(), lastPage + 1);
     }
     return wanted;
   }
@@ -168,7 +170,7 @@ final class PagedChannel extends FileChannel {
       checkWritable();
       handle.truncate(size);
       if (file.options().writeThrough()) {
-        parts.flusher.write(file, Math.max(0, file.pageCount() - 1), file.pageCount());
+        flusher.write(file, Math.max(0, file.pageCount() - 1), file.pageCount());
       }
       position = Math.min(position, size);
       return position;
@@ -278,7 +280,7 @@ final class PagedChannel extends FileChannel {
   }
 
   private long withPosition(Call call) throws IOException {
-    parts.deadline().lock(positionLock, "another call on the channel");
+    file.deadline().lock(positionLock, "another call on the channel");
     try {
       return whileOpen(call);
     } finally {

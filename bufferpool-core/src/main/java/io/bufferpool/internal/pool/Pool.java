@@ -1,6 +1,7 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
 import io.bufferpool.FileOptions;
 import io.bufferpool.FrameInfo;
@@ -8,33 +9,191 @@ import io.bufferpool.MemoryReport;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
+import io.bufferpool.PoolMemoryException;
 import io.bufferpool.PoolStats;
 import io.bufferpool.Topology;
+import io.bufferpool.internal.cache.Cleaners;
+import io.bufferpool.internal.cache.FrameAllocator;
+import io.bufferpool.internal.cache.Migrator;
+import io.bufferpool.internal.cache.PageLoader;
+import io.bufferpool.internal.cache.Partition;
+import io.bufferpool.internal.cache.Partitions;
+import io.bufferpool.internal.cache.Prefetcher;
+import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cache.RunLoader;
+import io.bufferpool.internal.cache.Sampler;
+import io.bufferpool.internal.cache.WarmRestart;
+import io.bufferpool.internal.cache.Workers;
+import io.bufferpool.internal.cursor.Chaos;
+import io.bufferpool.internal.cursor.Entrance;
+import io.bufferpool.internal.cursor.Observer;
+import io.bufferpool.internal.cursor.SlowPath;
+import io.bufferpool.internal.file.FileTable;
+import io.bufferpool.internal.file.HoldTracker;
+import io.bufferpool.internal.memory.Descriptors;
+import io.bufferpool.internal.memory.Frames;
+import io.bufferpool.internal.memory.Layout;
+import io.bufferpool.internal.memory.MemoryLimits;
+import io.bufferpool.internal.memory.PartitionPlan;
+import io.bufferpool.internal.memory.Platforms;
+import io.bufferpool.internal.memory.Sites;
+import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.stats.Events;
+import io.bufferpool.internal.stats.Ledger;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.support.Threads;
+import io.bufferpool.internal.table.FlatBudget;
+import io.bufferpool.internal.table.ReaderSlots;
+import io.bufferpool.internal.write.Checkpointer;
+import io.bufferpool.internal.write.Flusher;
+import io.bufferpool.internal.write.LogGate;
+import io.bufferpool.internal.write.PageWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The pool as its users see it. */
+/** The pool as its users see it. It builds the parts from the memory up, and takes them down at its close. */
 final class Pool implements BufferPool {
-  private final PoolParts parts;
+  /** A smaller pool is within what the JVM itself may take at any moment, so it is not checked. */
+  private static final long CHECKED_FROM_BYTES = 8 << 20;
+
+  /** Threads have no I/O left at close, but a short timeout for pages may not let them be scheduled. */
+  private static final long MIN_JOIN_NANOS = 10_000_000_000L;
+
+  private final int frameCount;
+  private final Eviction eviction;
+  private final Placement placement;
+  private final Topology topology;
+  private final long timeoutNanos;
+  private final Frames frames;
+  private final Threads threads;
+  private final Workers workers;
+  private final PageWriter writer;
+  private final Checkpointer checkpointer;
+  private final Cleaners cleaners;
+  private final RunLoader runs;
+  private final WarmRestart warmRestart;
+  private final Observer observer;
+  private final Inspector inspector;
   private final OpenFiles openFiles;
   private @Nullable PoolBean bean;
 
-  Pool(PoolParts parts, @Nullable String jmxName) {
-    this.parts = parts;
-    this.openFiles = new OpenFiles(parts);
+  /** Gets the memory and builds a pool on it. If that fails, the memory goes back. */
+  static Pool build(Settings settings) {
+    Platform platform = Platforms.select(settings.topology, settings.hugetlbfs);
+    PartitionPlan plan = new PartitionPlan(
+        platform.topology(), settings.frameCount(), settings.partitions, settings.memoryOnlyNodes);
+    long bytes = Layout.bytesFor(settings.frameCount(), settings.pageSize);
+    if (bytes >= CHECKED_FROM_BYTES) {
+      new MemoryLimits(Path.of("/")).check(bytes, settings.hugePages != Demand.OFF);
+    }
+    Frames frames =
+        new Frames(settings.pageSize, plan, platform, settings.hugePages, settings.binding);
     try {
-      bean = jmxName == null ? null : PoolBean.register(parts, jmxName);
+      Pool pool = new Pool(settings, platform, plan, frames);
+      if (settings.jmxName != null) {
+        pool.bean = PoolBean.register(pool, frames.fallbacks(), settings.jmxName);
+      }
+      frames.fallbacks().forEach(Events::fallback);
+      return pool;
+    } catch (OutOfMemoryError e) {
+      frames.close();
+      throw new PoolMemoryException(
+          "The JVM has no room for the pool's tables and write buffers (" + e.getMessage()
+              + "). Raise -Xmx and -XX:MaxDirectMemorySize, or make the pool smaller",
+          e);
     } catch (RuntimeException | Error e) {
-      parts.freeMemory();
+      frames.close();
       throw e;
     }
-    parts.frames.fallbacks().forEach(Events::fallback);
+  }
+
+  private Pool(Settings settings, Platform platform, PartitionPlan plan, Frames frames) {
+    this.frames = frames;
+    frameCount = settings.frameCount();
+    eviction = settings.eviction;
+    placement = settings.placement;
+    topology = platform.topology();
+    timeoutNanos = settings.timeoutNanos;
+    int pageSize = settings.pageSize;
+    threads = new Threads(settings.threadFactory, platform::moveCurrentThreadTo);
+
+    Descriptors descriptors = new Descriptors(frames);
+    Sites sites = new Sites(topology, plan);
+    Ledger ledger = new Ledger(frames, sites, plan.partitions(), plan.stripesPerNode());
+    ReaderSlots slots = new ReaderSlots(sites.count(), plan.stripesPerNode());
+    HoldTracker holds = new HoldTracker();
+    FileTable files = new FileTable(
+        FlatBudget.forPool(frameCount),
+        slots,
+        frames,
+        ledger,
+        holds,
+        settings.log != null,
+        timeoutNanos);
+
+    LogGate gate = new LogGate(settings.log);
+    writer = new PageWriter(frames, descriptors, gate, pageSize, frameCount);
+    Flusher flusher = new Flusher(writer, gate);
+    checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
+
+    Partitions partitions = new Partitions(
+        frames,
+        sites,
+        IntStream.range(0, plan.partitions())
+            .mapToObj(index -> new Partition(
+                index,
+                plan,
+                frames,
+                descriptors,
+                settings.eviction,
+                settings.handBatch,
+                ledger.of(index)))
+            .toList());
+    Residents residents = new Residents(partitions, files, frames, descriptors);
+    FrameAllocator allocator =
+        new FrameAllocator(partitions, residents, writer, eviction, placement);
+    Migrator migrator =
+        settings.migration ? new Migrator(partitions, descriptors, residents, placement) : null;
+    Sampler sampler = settings.sampling && sites.count() > 1
+        ? new Sampler(partitions, descriptors, migrator)
+        : null;
+    PageLoader loader = new PageLoader(frames, partitions, allocator, residents);
+    runs = new RunLoader(frames, residents, pageSize, frameCount, timeoutNanos);
+    workers = new Workers(threads);
+    cleaners = new Cleaners(
+        settings.backgroundWriter ? partitions.all() : List.of(),
+        residents,
+        writer,
+        threads,
+        settings.errorListener,
+        settings.dirtyLimit);
+    Prefetcher prefetcher = new Prefetcher(runs, allocator, partitions, workers, frameCount);
+    warmRestart = new WarmRestart(partitions, prefetcher, workers, pageSize);
+
+    observer = new Observer(
+        settings.leakDetection ? holds : null,
+        settings.chaosRate > 0
+            ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
+            : null);
+    SlowPath slow = new SlowPath(
+        frames, slots, residents, allocator, loader, cleaners, gate, sampler, observer);
+    inspector = new Inspector(frames, residents, allocator.balancer());
+    openFiles = new OpenFiles(
+        shared -> new FileHandle(
+            new Entrance(shared.file(), slow), shared, residents, prefetcher, flusher),
+        residents,
+        flusher,
+        checkpointer,
+        pageSize,
+        timeoutNanos);
   }
 
   @Override
@@ -72,64 +231,64 @@ final class Pool implements BufferPool {
               + bytesPerSecond);
     }
     openFiles.checkOpen();
-    return parts.checkpointer.checkpoint(openFiles::files, bytesPerSecond);
+    return checkpointer.checkpoint(openFiles::files, bytesPerSecond);
   }
 
   @Override
   public int pageSize() {
-    return parts.pageSize;
+    return frames.pageSize();
   }
 
   @Override
   public int frames() {
-    return parts.frameCount;
+    return frameCount;
   }
 
   @Override
   public Eviction eviction() {
-    return parts.eviction;
+    return eviction;
   }
 
   @Override
   public Topology topology() {
-    return parts.topology;
+    return topology;
   }
 
   @Override
   public PoolStats stats() {
-    return new Inspector(parts).stats();
+    return inspector.stats();
   }
 
   @Override
   public Stream<FrameInfo> inspect() {
-    return new Inspector(parts).frames();
+    return inspector.frames();
   }
 
   @Override
   public Placement placement() {
-    return parts.placement;
+    return placement;
   }
 
   @Override
   public MemoryReport memory() {
-    return parts.frames.report();
+    return frames.report();
   }
 
   @Override
   public void saveResidentPages(Path list) throws IOException {
     openFiles.checkOpen();
-    parts.warmRestart.save(openFiles.files(), Objects.requireNonNull(list, "list"));
+    warmRestart.save(openFiles.files(), Objects.requireNonNull(list, "list"));
   }
 
   @Override
   public CompletableFuture<Long> warmUp(Path list) {
     openFiles.checkOpen();
-    return parts.warmRestart.load(openFiles.files(), Objects.requireNonNull(list, "list"));
+    return warmRestart.load(openFiles.files(), Objects.requireNonNull(list, "list"));
   }
 
   @Override
   public Closeable recordTrace(Path trace) throws IOException {
-    return openFiles.record(Objects.requireNonNull(trace, "trace"));
+    return openFiles.record(observer, Objects.requireNonNull(trace, "trace"));
   }
 
   @Override
@@ -148,6 +307,15 @@ final class Pool implements BufferPool {
       bean.unregister();
       bean = null;
     }
-    parts.close();
+    cleaners.close();
+    Failures failures = new Failures();
+    Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
+    failures.run(() -> workers.close(deadline));
+    failures.run(() -> threads.join(deadline));
+    writer.close();
+    runs.close();
+    frames.close();
+    failures.run(observer::close);
+    failures.rethrow();
   }
 }

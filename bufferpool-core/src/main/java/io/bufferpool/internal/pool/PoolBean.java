@@ -1,5 +1,6 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.BufferPool;
 import io.bufferpool.Operation;
 import io.bufferpool.PoolMXBean;
 import io.bufferpool.PoolStats;
@@ -17,19 +18,21 @@ import org.HdrHistogram.Histogram;
 
 /** A pool in JMX. */
 final class PoolBean implements PoolMXBean {
-  private final PoolParts parts;
+  private final BufferPool pool;
+  private final List<String> fallbacks;
   private final ObjectName name;
 
-  private PoolBean(PoolParts parts, ObjectName name) {
-    this.parts = parts;
+  private PoolBean(BufferPool pool, List<String> fallbacks, ObjectName name) {
+    this.pool = pool;
+    this.fallbacks = fallbacks;
     this.name = name;
   }
 
-  static PoolBean register(PoolParts parts, String poolName) {
+  static PoolBean register(BufferPool pool, List<String> fallbacks, String poolName) {
     try {
       String value = poolName.matches("[\\w. -]+") ? poolName : ObjectName.quote(poolName);
-      PoolBean bean =
-          new PoolBean(parts, new ObjectName("io.bufferpool:type=BufferPool,name=" + value));
+      PoolBean bean = new PoolBean(
+          pool, fallbacks, new ObjectName("io.bufferpool:type=BufferPool,name=" + value));
       ManagementFactory.getPlatformMBeanServer().registerMBean(bean, bean.name);
       return bean;
     } catch (InstanceAlreadyExistsException e) {
@@ -50,17 +53,17 @@ final class PoolBean implements PoolMXBean {
   }
 
   private PoolStats stats() {
-    return new Inspector(parts).stats();
+    return pool.stats();
   }
 
   @Override
   public int getPageSize() {
-    return parts.pageSize;
+    return pool.pageSize();
   }
 
   @Override
   public int getFrames() {
-    return parts.frameCount;
+    return pool.frames();
   }
 
   @Override
@@ -135,7 +138,7 @@ final class PoolBean implements PoolMXBean {
 
   @Override
   public List<String> getFallbacks() {
-    return parts.frames.fallbacks();
+    return fallbacks;
   }
 
   private Map<String, Long> latencies(double percentile) {

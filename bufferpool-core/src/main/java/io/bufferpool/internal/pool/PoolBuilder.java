@@ -207,7 +207,7 @@ public final class PoolBuilder implements BufferPool.Builder {
         "A dirty limit needs backgroundWriter(true)",
         "dirtyLimit",
         settings.dirtyLimit);
-    return new Pool(new PoolParts(settings), settings.jmxName);
+    return Pool.build(settings);
   }
 
   private static void require(boolean valid, String rule, String name, Object value) {

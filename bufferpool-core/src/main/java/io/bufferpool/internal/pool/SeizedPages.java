@@ -1,13 +1,12 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.PoolTimeoutException;
+import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.LatchWait;
-import io.bufferpool.internal.table.Latches;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
 import java.util.Arrays;
 
 /**
@@ -15,22 +14,22 @@ import java.util.Arrays;
  * that they can be dropped all together or not at all. New holds on them must already be refused.
  */
 final class SeizedPages implements AutoCloseable {
-  private final PoolParts parts;
+
   private final CachedFile file;
   private long[] pages = new long[16];
   private int count;
 
-  private SeizedPages(PoolParts parts, CachedFile file) {
-    this.parts = parts;
+  private SeizedPages(CachedFile file) {
+
     this.file = file;
   }
 
   /** Waits for each page from {@code from} and keeps it, or throws and keeps none. */
-  static SeizedPages from(PoolParts parts, CachedFile file, long from) throws PoolTimeoutException {
-    awaitHolds(parts, file, from); // A load among them may need the frame of another.
-    SeizedPages seized = new SeizedPages(parts, file);
+  static SeizedPages from(CachedFile file, long from) throws PoolTimeoutException {
+    awaitHolds(file, from); // A load among them may need the frame of another.
+    SeizedPages seized = new SeizedPages(file);
     try {
-      Deadline deadline = parts.deadline();
+      Deadline deadline = file.deadline();
       PageTable table = file.table();
       for (long page = table.nextPage(from);
           page != PageTable.NONE;
@@ -45,21 +44,20 @@ final class SeizedPages implements AutoCloseable {
   }
 
   /** Waits for one page and keeps it, if it is resident. */
-  static SeizedPages only(PoolParts parts, CachedFile file, long page) throws PoolTimeoutException {
-    SeizedPages seized = new SeizedPages(parts, file);
-    seized.add(page, parts.deadline());
+  static SeizedPages only(CachedFile file, long page) throws PoolTimeoutException {
+    SeizedPages seized = new SeizedPages(file);
+    seized.add(page, file.deadline());
     return seized;
   }
 
   /** Waits until each page has been idle once, keeping none. */
-  static void awaitHolds(PoolParts parts, CachedFile file) throws PoolTimeoutException {
-    awaitHolds(parts, file, 0);
+  static void awaitHolds(CachedFile file) throws PoolTimeoutException {
+    awaitHolds(file, 0);
   }
 
-  private static void awaitHolds(PoolParts parts, CachedFile file, long from)
-      throws PoolTimeoutException {
-    SeizedPages seized = new SeizedPages(parts, file);
-    Deadline deadline = parts.deadline();
+  private static void awaitHolds(CachedFile file, long from) throws PoolTimeoutException {
+    SeizedPages seized = new SeizedPages(file);
+    Deadline deadline = file.deadline();
     PageTable table = file.table();
     for (long page = table.nextPage(from);
         page != PageTable.NONE;
@@ -73,32 +71,25 @@ final class SeizedPages implements AutoCloseable {
     if (count == pages.length) {
       pages = Arrays.copyOf(pages, 2 * count);
     }
-    long[] chunk = file.table().chunk(page);
-    if (chunk == null) {
-      return;
-    }
-    long result = file.latches().tryAcquire(chunk, page, Access.SEIZE, false);
-    if (result == Latches.BUSY) {
-      result = LatchWait.await(file.latches(), chunk, page, Access.SEIZE, deadline, () -> false);
-    }
-    if (result == Latches.BUSY) {
+    long result = file.latches().acquire(page, Access.SEIZE, deadline, () -> false);
+    if (result == PageState.BUSY) {
       throw file.timeout(page, deadline);
     }
-    if (result != StateWord.ABSENT) {
+    if (result != PageState.ABSENT) {
       pages[count++] = page;
     }
   }
 
   boolean anyDirty() {
     return Arrays.stream(pages, 0, count)
-        .anyMatch(page -> (file.table().state(page) & StateWord.DIRTY) != 0);
+        .anyMatch(page -> PageState.isDirty(file.table().state(page)));
   }
 
   /** Frees the pages' frames, and loses their changes. */
-  void drop() {
+  void drop(Residents residents) {
     while (count > 0) {
       long page = pages[--count];
-      parts.residents.drop(file, file.table().heldChunk(page), page);
+      residents.drop(file, page);
     }
   }
 
@@ -107,7 +98,7 @@ final class SeizedPages implements AutoCloseable {
   public void close() {
     while (count > 0) {
       long page = pages[--count];
-      file.latches().releaseExclusive(file.table().heldChunk(page), page, 0);
+      file.latches().releaseExclusive(page);
     }
   }
 }

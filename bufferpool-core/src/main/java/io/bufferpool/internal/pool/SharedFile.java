@@ -3,11 +3,14 @@ package io.bufferpool.internal.pool;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PagedFile;
 import io.bufferpool.PoolTimeoutException;
+import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.write.Checkpointer;
+import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -43,7 +46,10 @@ final class SharedFile {
     FORGET
   }
 
-  private final PoolParts parts;
+  private final FileHandle.Factory factory;
+  private final Residents residents;
+  private final Flusher flusher;
+  private final Checkpointer checkpointer;
   private final CachedFile file;
   private final Object identity;
   private final Consumer<SharedFile> onClosed;
@@ -59,8 +65,18 @@ final class SharedFile {
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
   private final Map<FileHandle, Path> names = new HashMap<>();
 
-  SharedFile(PoolParts parts, CachedFile file, Object identity, Consumer<SharedFile> onClosed) {
-    this.parts = parts;
+  SharedFile(
+      CachedFile file,
+      Object identity,
+      FileHandle.Factory factory,
+      Residents residents,
+      Flusher flusher,
+      Checkpointer checkpointer,
+      Consumer<SharedFile> onClosed) {
+    this.factory = factory;
+    this.residents = residents;
+    this.flusher = flusher;
+    this.checkpointer = checkpointer;
     this.file = file;
     this.identity = identity;
     this.onClosed = onClosed;
@@ -77,9 +93,9 @@ final class SharedFile {
   }
 
   private void failed(Throwable cause) {
-    parts.checkpointer.noteLoss(identity, file, cause);
+    checkpointer.noteLoss(identity, file, cause);
     if (file.isDeleted()) {
-      parts.checkpointer.forget(identity);
+      checkpointer.forget(identity);
     }
     refreshHandles();
     file.latches().wakeAll();
@@ -87,7 +103,7 @@ final class SharedFile {
 
   /** Makes a handle, under the lock or before any other thread can see this object. */
   FileHandle newHandle(@Nullable Path realPath) {
-    FileHandle handle = new FileHandle(parts, file, this);
+    FileHandle handle = factory.create(this);
     handles.add(handle);
     if (realPath != null) {
       names.put(handle, realPath);
@@ -126,7 +142,7 @@ final class SharedFile {
   }
 
   FileChannel newChannel(FileHandle owner) {
-    Deadline deadline = parts.deadline();
+    Deadline deadline = file.deadline();
     if (!deadline.tryLock(lock)) {
       throw new IllegalStateException("Waited " + deadline + " for a close, delete or rename of "
           + file + ". Try again, or raise the pool's timeout");
@@ -134,7 +150,7 @@ final class SharedFile {
     try {
       owner.checkOpen();
       FileHandle own = newHandle(null);
-      PagedChannel channel = new PagedChannel(parts, file, own, channelLocks);
+      PagedChannel channel = new PagedChannel(flusher, file, own, channelLocks);
       channelOwners.put(own, owner);
       channels.put(own, channel);
       return channel;
@@ -161,7 +177,7 @@ final class SharedFile {
       remove(going);
     } else {
       if (!file.durability().hasFailed()) {
-        parts.flusher.flush(file);
+        flusher.flush(file);
       }
       remove(going);
       file.durability().check();
@@ -190,9 +206,9 @@ final class SharedFile {
           handles.stream().filter(each -> !channels.containsKey(each)).toList();
       going.forEach(each -> each.setClosed(true));
       try {
-        SeizedPages.awaitHolds(parts, file);
+        SeizedPages.awaitHolds(file);
         if (livesOn) {
-          parts.flusher.flush(file);
+          flusher.flush(file);
         }
         deleteStore(name, livesOn);
       } catch (IOException | RuntimeException | Error e) {
@@ -205,9 +221,8 @@ final class SharedFile {
 
   /** A file that lives on under another name only loses this one, and keeps its changes. */
   private void deleteStore(@Nullable Path name, boolean livesOn) throws IOException {
-    if (file.isLogged()) {
-      parts.gate.passAll(); // The record of the deletion, like any other, goes first.
-    }
+    flusher.flushLog(file); // The record of the deletion, like any other, goes first.
+
     if (name != null && file.store() instanceof FileStore local) {
       local.delete(name);
     } else {
@@ -215,7 +230,7 @@ final class SharedFile {
     }
     if (!livesOn) {
       file.markDeleted();
-      parts.checkpointer.forget(identity);
+      checkpointer.forget(identity);
     }
   }
 
@@ -227,7 +242,7 @@ final class SharedFile {
         throw new UnsupportedOperationException(
             "Only a file that was opened by path can be renamed: " + file);
       }
-      parts.flusher.flush(file);
+      flusher.flush(file);
       Path renamed = local.rename(name, target);
       names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
       FileStore.forceFolders(name, renamed);
@@ -240,26 +255,25 @@ final class SharedFile {
     Failures failures = new Failures();
     setClosing();
     try {
-      SeizedPages.awaitHolds(parts, file);
+      SeizedPages.awaitHolds(file);
       if (ending == Ending.FLUSH) {
         flushUnlessFailed(failures);
       }
-      try (SeizedPages all = SeizedPages.from(parts, file, 0)) {
+      try (SeizedPages all = SeizedPages.from(file, 0)) {
         whileSeized.run();
         if (ending == Ending.ABANDON
-            && (file.durability().hasUnforcedWrites(parts.deadline()) || all.anyDirty())) {
-          parts.checkpointer.noteLoss(
-              identity, file, new IOException("it was abandoned with changes"));
+            && (file.durability().hasUnforcedWrites(file.deadline()) || all.anyDirty())) {
+          checkpointer.noteLoss(identity, file, new IOException("it was abandoned with changes"));
         }
-        file.durability().retire(parts.deadline());
-        all.drop();
+        file.durability().retire(file.deadline());
+        all.drop(residents);
       }
     } catch (IOException | RuntimeException | Error e) {
       file.setClosing(false);
       throw e;
     }
     remove(List.copyOf(handles));
-    parts.files.remove(file);
+    residents.files().remove(file);
     failures.run(file.store()::close);
     onClosed.accept(this);
     failures.rethrow();
@@ -267,7 +281,7 @@ final class SharedFile {
 
   /** A file that has failed for good can never be flushed, so it closes all the same. */
   private void flushUnlessFailed(Failures failures) throws IOException {
-    failures.run(() -> parts.flusher.flush(file));
+    failures.run(() -> flusher.flush(file));
     if (!file.durability().hasFailed()) {
       failures.rethrow();
     }
@@ -275,7 +289,7 @@ final class SharedFile {
 
   /** Nothing changes the file's length once it is closing, so undoing this needs no lock. */
   private void setClosing() throws PoolTimeoutException {
-    parts.deadline().lock(file.shapeLock(), "a change of the file's length");
+    file.deadline().lock(file.shapeLock(), "a change of the file's length");
     try {
       file.setClosing(true);
     } finally {
@@ -297,7 +311,7 @@ final class SharedFile {
   }
 
   private void locked(Failures.Step step) throws IOException {
-    parts.deadline().lock(lock, "another close, delete or rename of the file");
+    file.deadline().lock(lock, "another close, delete or rename of the file");
     try {
       step.run();
     } finally {

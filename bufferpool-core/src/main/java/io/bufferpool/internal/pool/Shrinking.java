@@ -1,11 +1,12 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.LatchWait;
-import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
+import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * writing the dirty pages always brings the store to its exact length, with holes for the rest.
  */
 final class Shrinking {
-  private final PoolParts parts;
+  private final Residents residents;
+  private final Flusher flusher;
   private final CachedFile file;
   private final FileHandle handle;
 
-  Shrinking(PoolParts parts, CachedFile file, FileHandle handle) {
-    this.parts = parts;
+  Shrinking(CachedFile file, FileHandle handle, Residents residents, Flusher flusher) {
+    this.residents = residents;
+    this.flusher = flusher;
     this.file = file;
     this.handle = handle;
   }
@@ -39,14 +42,14 @@ final class Shrinking {
    * </ol>
    */
   void truncate(long size) throws IOException {
-    boolean withinPage = size % parts.pageSize != 0;
-    long pages = size / parts.pageSize + (withinPage ? 1 : 0);
-    try (Cursor last = handle.cursor()) {
+    boolean withinPage = size % file.pageSize() != 0;
+    long pages = size / file.pageSize() + (withinPage ? 1 : 0);
+    try (SizingCursor last = handle.sizingCursor()) {
       while (size < file.size()) {
         last.release();
         lengthenStore(last, size, pages - 1);
         if (!withinPage) {
-          parts.deadline().lock(file.shapeLock(), "another change of the file's length");
+          file.deadline().lock(file.shapeLock(), "another change of the file's length");
         } else if (!last.moveIfInside(pages - 1, Access.EXCLUSIVE)
             || !file.shapeLock().tryLock()) {
           last.release(); // The lock's owner may be a deeper cut, which waits for this page.
@@ -69,8 +72,8 @@ final class Shrinking {
   }
 
   /** Writes a page until the store has a length, unless a deeper cut makes that needless. */
-  private void lengthenStore(Cursor cursor, long size, long page) throws IOException {
-    Deadline deadline = parts.deadline();
+  private void lengthenStore(SizingCursor cursor, long size, long page) throws IOException {
+    Deadline deadline = file.deadline();
     while (storeEndsBefore(size)) {
       if (deadline.hasPassed()) {
         throw deadline.timeout(
@@ -79,7 +82,7 @@ final class Shrinking {
       if (cursor.moveIfInside(page, Access.EXCLUSIVE)) {
         cursor.keepLength();
         cursor.release();
-        parts.flusher.write(file, page, page + 1);
+        flusher.write(file, page, page + 1);
       } else {
         cursor.awaitShapeChange();
       }
@@ -88,7 +91,7 @@ final class Shrinking {
 
   /** Asks under the shape lock, which a close waits for before it closes the store. */
   private boolean storeEndsBefore(long size) throws IOException {
-    parts.deadline().lock(file.shapeLock(), "another change of the file's length");
+    file.deadline().lock(file.shapeLock(), "another change of the file's length");
     try {
       handle.checkOpen();
       return size < file.size() && file.store().size() < size;
@@ -97,23 +100,21 @@ final class Shrinking {
     }
   }
 
-  private void cut(long size, long pages, @Nullable Cursor last) throws IOException {
+  private void cut(long size, long pages, @Nullable SizingCursor last) throws IOException {
     if (last != null) {
-      Deadline deadline = parts.deadline();
-      if (!LatchWait.awaitWrite(
-          file.table().heldChunk(pages - 1), file.table().slot(pages - 1), deadline)) {
+      Deadline deadline = file.deadline();
+      if (!file.latches().awaitWrite(pages - 1, deadline)) {
         throw file.timeout(pages - 1, deadline);
       }
     }
     file.limitHolds(pages);
-    try (SeizedPages cutOff = SeizedPages.from(parts, file, pages)) {
-      if (file.isLogged()) {
-        parts.gate.passAll(); // The record of the truncation, like any other, goes first.
-      }
+    try (SeizedPages cutOff = SeizedPages.from(file, pages)) {
+      flusher.flushLog(file); // The record of the truncation, like any other, goes first.
+
       file.store().truncate(size);
       file.durability().wrote();
       file.shrinkTo(size);
-      cutOff.drop();
+      cutOff.drop(residents);
       if (last != null) {
         last.zeroTail((int) (size - file.position(pages - 1)));
       }
@@ -124,13 +125,12 @@ final class Shrinking {
 
   /** Drops a page with its changes. One that the store's length depends on is zeroed and kept instead. */
   void discard(long page) throws IOException {
-    try (SeizedPages seized = SeizedPages.only(parts, file, page)) {
+    try (SeizedPages seized = SeizedPages.only(file, page)) {
       handle.checkOpen();
       if (seized.anyDirty() && carriesLength(page)) {
-        parts.frames.zero(
-            PageTable.address(file.table().heldChunk(page), file.table().slot(page)));
+        residents.zero(file, page);
       } else {
-        seized.drop();
+        seized.drop(residents);
       }
     }
   }
@@ -142,7 +142,7 @@ final class Shrinking {
   private boolean carriesLength(long page) throws IOException {
     long last = file.pageCount() - 1;
     boolean covered = page < last
-        && (file.table().state(last) & (StateWord.DIRTY | StateWord.WRITING)) != 0
+        && PageState.isUnwritten(file.table().state(last))
         && !file.durability().isBeingFlushed();
     return !covered && file.store().size() < Math.min(file.size(), file.endOf(page));
   }

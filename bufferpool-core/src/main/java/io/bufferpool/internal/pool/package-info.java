@@ -1,4 +1,7 @@
-/** The implementations of the API, which tie the other packages together. */
+/**
+ * Building a pool, and opening, resizing and closing its files. {@link Pool} makes every part and hands each
+ * the parts that it uses.
+ */
 @NullMarked
 package io.bufferpool.internal.pool;
 

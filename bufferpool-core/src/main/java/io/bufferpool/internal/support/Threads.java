@@ -7,16 +7,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 
 /** Makes and names one pool's threads, and waits for them at its close. */
 public final class Threads {
   private static final AtomicInteger POOLS = new AtomicInteger();
 
   private final ThreadFactory factory;
+  private final IntConsumer moveToNode;
   private final String poolName = "bufferpool-" + POOLS.incrementAndGet();
   private final Set<Thread> made = ConcurrentHashMap.newKeySet();
 
-  public Threads(ThreadFactory factory) {
+  /**
+   * Makes none yet.
+   *
+   * @param moveToNode confines the calling thread to a node
+   */
+  public Threads(ThreadFactory factory, IntConsumer moveToNode) {
+    this.moveToNode = moveToNode;
     this.factory = factory;
   }
 
@@ -34,6 +42,17 @@ public final class Threads {
     made.removeIf(old -> old.getState() == Thread.State.TERMINATED);
     made.add(thread);
     return thread;
+  }
+
+  /** Makes a thread that runs on one node, if that can be arranged. */
+  public Thread newThreadOn(int node, String role, Runnable task) {
+    return newThread(role, () -> {
+      // Pinning a virtual thread would pin its carrier, which is the user's.
+      if (!Thread.currentThread().getClass().getName().contains("VirtualThread")) {
+        moveToNode.accept(node);
+      }
+      task.run();
+    });
   }
 
   /** Tells whether the caller is one of these threads. */

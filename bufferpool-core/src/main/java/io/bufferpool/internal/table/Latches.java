@@ -1,27 +1,36 @@
 package io.bufferpool.internal.table;
 
-import static io.bufferpool.internal.table.StateWord.ABSENT;
+import static io.bufferpool.internal.table.PageState.ABSENT;
+import static io.bufferpool.internal.table.PageState.BUSY;
 import static io.bufferpool.internal.table.StateWord.BIASED;
 import static io.bufferpool.internal.table.StateWord.DIRTY;
+import static io.bufferpool.internal.table.StateWord.ELSEWHERE;
 import static io.bufferpool.internal.table.StateWord.EXCLUSIVE;
 import static io.bufferpool.internal.table.StateWord.GATE;
 import static io.bufferpool.internal.table.StateWord.PARKED;
 import static io.bufferpool.internal.table.StateWord.READERS;
 import static io.bufferpool.internal.table.StateWord.WRITING;
-import static io.bufferpool.internal.table.StateWord.compareAndSet;
-import static io.bufferpool.internal.table.StateWord.getVolatile;
 
+import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.WaitLines;
 import java.lang.invoke.VarHandle;
+import java.util.function.BooleanSupplier;
 
 /**
- * The transitions of one file's state words. None of them waits; {@link LatchWait} does that.
+ * The holds on one file's pages. An attempt returns the state that it left, or {@link PageState#ABSENT},
+ * or {@link PageState#BUSY}.
  *
- * <p>An attempt returns the word that it left, or {@link StateWord#ABSENT}, or {@link #BUSY}.
+ * <p>A thread that must wait spins briefly, then joins the page's line and parks. Newcomers may overtake
+ * the line until its first waiter closes the page's gate. A writer does so as soon as readers are in its
+ * way, and anyone after a millisecond, so nobody starves. Readers in slots wake nobody, so every park
+ * is timed.
  */
 public final class Latches {
-  /** The page cannot be had now. No entry ever has this word. */
-  public static final long BUSY = 1;
+  private static final int SPINS = 128;
+
+  /** The result of a step whose CAS lost a race, and which should be tried again. */
+  private static final long AGAIN = ELSEWHERE;
 
   private final PageTable table;
   private final ReaderSlots slots;
@@ -32,128 +41,162 @@ public final class Latches {
     this.slots = slots;
   }
 
-  /** Tells an attempt's success from {@link StateWord#ABSENT} and {@link #BUSY}. */
-  public static boolean succeeded(long result) {
-    return StateWord.isResident(result);
+  public PageTable table() {
+    return table;
   }
 
-  /** Tries for a page. Only its first waiter may pass the gate. */
-  public long tryAcquire(long[] chunk, long page, Access access, boolean firstWaiter) {
-    int slot = table.slot(page);
-    long barred = firstWaiter ? EXCLUSIVE : EXCLUSIVE | GATE;
-    while (true) {
-      long state = getVolatile(chunk, slot);
-      if (state == ABSENT) {
-        return ABSENT;
+  /** Makes a hit path into these pages, which is shut at first. */
+  public HitPath newHitPath() {
+    return new HitPath(table.entries(), slots);
+  }
+
+  /** Tries for a page without waiting. */
+  public long tryAcquire(long page, Access access) {
+    return tryAcquire(page, access, EXCLUSIVE | GATE);
+  }
+
+  private long tryAcquire(long page, Access access, long barred) {
+    long result = AGAIN;
+    while (result == AGAIN) {
+      long state = table.state(page);
+      if (!PageState.isResident(state)) {
+        return PageState.isAbsent(state) ? ABSENT : BUSY;
       }
-      long result = switch (access) {
+      result = switch (access) {
         case PEEK -> (state & EXCLUSIVE) == 0 ? state : BUSY;
-        case SHARED -> share(chunk, slot, state, barred, state + 1);
+        case SHARED -> share(page, state, barred, state + 1);
         case COPY ->
           (state & (EXCLUSIVE | WRITING | DIRTY)) == 0
               ? state
-              : share(chunk, slot, state, EXCLUSIVE | WRITING, ((state & ~DIRTY) | WRITING) + 1);
-        case EXCLUSIVE -> exclude(chunk, page, state, barred);
-        case SEIZE -> exclude(chunk, page, state, barred | WRITING);
+              : share(page, state, EXCLUSIVE | WRITING, ((state & ~DIRTY) | WRITING) + 1);
+        case EXCLUSIVE -> exclude(page, state, barred);
+        case SEIZE -> exclude(page, state, barred | WRITING);
       };
-      if (result != ABSENT) {
-        return result;
-      }
     }
+    return result;
   }
 
-  /** Returns {@link StateWord#ABSENT} for a lost race. */
-  private static long share(long[] chunk, int slot, long state, long barred, long update) {
+  private long share(long page, long state, long barred, long update) {
     if ((state & barred) != 0 || (state & READERS) == READERS) {
       return BUSY;
     }
-    return compareAndSet(chunk, slot, state, update) ? update : ABSENT;
+    return table.compareAndSet(page, state, update) ? update : AGAIN;
   }
 
-  /** Returns {@link StateWord#ABSENT} for a lost race. */
-  private long exclude(long[] chunk, long page, long state, long barred) {
-    if ((state & (barred | READERS)) != 0) {
-      return BUSY;
-    }
-    return revokeAndExclude(chunk, page, state, 0, ReaderSlots.NONE);
+  private long exclude(long page, long state, long barred) {
+    return (state & (barred | READERS)) != 0
+        ? BUSY
+        : revokeAndExclude(page, state, 0, ReaderSlots.NONE);
   }
 
   /**
-   * Sets {@link StateWord#EXCLUSIVE} on exactly this word, unless a slot holds the page. The first
-   * look at the slots spares optimistic readers a hold that would only be taken back.
+   * Takes the exclusive hold from exactly this state, unless a slot holds the page. The first look at
+   * the slots spares optimistic readers a hold that would only be taken back.
    */
-  private long revokeAndExclude(long[] chunk, long page, long state, int ownCount, int ownSlot) {
-    int slot = table.slot(page);
-    long address = PageTable.address(chunk, slot);
+  private long revokeAndExclude(long page, long state, int ownCount, int ownSlot) {
     boolean biased = (state & BIASED) != 0;
+    long address = biased ? table.address(page) : 0;
     if (biased && slots.isHeld(page, address, ownSlot)) {
-      return getVolatile(chunk, slot) == state ? BUSY : ABSENT;
+      return table.state(page) == state ? BUSY : AGAIN;
     }
     long update = (state - ownCount) | EXCLUSIVE;
-    if (!compareAndSet(chunk, slot, state, update)) {
-      return ABSENT;
+    if (!table.compareAndSet(page, state, update)) {
+      return AGAIN;
     }
-    // Pairs with tryAnnounce: either it sees EXCLUSIVE or this sees its slot.
+    // Pairs with HitPath.read: either it sees EXCLUSIVE or this sees its slot.
     if (biased && slots.isHeld(page, address, ownSlot)) {
-      wake(page, StateWord.getAndAdd(chunk, slot, ownCount - EXCLUSIVE));
+      wake(page, table.update(page, EXCLUSIVE, ownCount));
       return BUSY;
     }
     VarHandle.storeStoreFence(); // Pairs with the fence in validate: the bit shows before any put.
     return update;
   }
 
-  /** Takes the exclusive hold in one step if the word is still {@code state}, which has no hold. */
-  public static boolean tryExcludeUnbiased(long[] chunk, int slot, long state) {
-    boolean taken = compareAndSet(chunk, slot, state, state | EXCLUSIVE);
-    VarHandle.storeStoreFence(); // Pairs with the fence in validate: the bit shows before any put.
-    return taken;
+  /** Waits for a page. {@link PageState#BUSY} means that the deadline passed or that {@code giveUp} said so. */
+  public long acquire(long page, Access access, Deadline deadline, BooleanSupplier giveUp) {
+    long result = tryAcquire(page, access);
+    for (int spin = 0; result == BUSY && spin < SPINS && !deadline.isTry(); spin++) {
+      Thread.onSpinWait();
+      result = tryAcquire(page, access);
+    }
+    if (result != BUSY || deadline.hasPassed()) {
+      return result;
+    }
+    if (access == Access.COPY) {
+      awaitWrite(page, deadline);
+    }
+    try (WaitLines.Place place = waiters.place(page, deadline)) {
+      try {
+        return awaitInLine(
+            page, access, place, () -> deadline.hasPassed() || giveUp.getAsBoolean());
+      } finally {
+        if (place.isFirst()) {
+          openGate(page);
+        }
+      }
+    }
   }
 
-  /** Takes {@link Access#SEIZE} only if the word is still exactly {@code state}. */
-  public boolean trySeize(long[] chunk, long page, long state) {
-    return succeeded(exclude(chunk, page, state, EXCLUSIVE | GATE | PARKED | WRITING));
+  private long awaitInLine(long page, Access access, WaitLines.Place place, BooleanSupplier over) {
+    while (true) {
+      boolean first = place.takeTurn();
+      long seen = table.state(page);
+      long result = tryAcquire(page, access, first ? EXCLUSIVE : EXCLUSIVE | GATE);
+      if (result != BUSY || over.getAsBoolean()) {
+        return result;
+      }
+      long marked = (seen & ~GATE) | PARKED | (wantsGate(access, seen, place) ? GATE : 0);
+      // Pairs with the update in every release: either that sees PARKED or this fails.
+      if (!first || (!PageState.isAbsent(seen) && table.compareAndSet(page, seen, marked))) {
+        place.pause();
+      }
+    }
+  }
+
+  private static boolean wantsGate(Access access, long state, WaitLines.Place place) {
+    if (access == Access.COPY && (state & WRITING) != 0) {
+      return false; // It waits for the store, and keeping others out would not hurry that.
+    }
+    boolean behindReaders =
+        (access == Access.EXCLUSIVE || access == Access.SEIZE) && (state & EXCLUSIVE) == 0;
+    return behindReaders || (state & GATE) != 0 || place.isStarving();
+  }
+
+  private void openGate(long page) {
+    long state;
+    do {
+      state = table.state(page);
+    } while ((state & (GATE | PARKED)) != 0
+        && !table.compareAndSet(page, state, state & ~(GATE | PARKED)));
+  }
+
+  /** Waits out a write of the page outside its line, where it holds nobody up. False at the deadline. */
+  public boolean awaitWrite(long page, Deadline deadline) {
+    return Backoff.until(() -> !PageState.isBeingWritten(table.state(page)), deadline);
+  }
+
+  /** Takes {@link Access#SEIZE} only if the page's state is still exactly as given. */
+  public boolean trySeize(long page, long state) {
+    return PageState.isResident(state)
+        && PageState.isResident(exclude(page, state, EXCLUSIVE | GATE | PARKED | WRITING));
   }
 
   /**
-   * Holds a biased page through a slot, given a word and the address read after it.
-   *
-   * @return the slot, or {@link ReaderSlots#NONE}
+   * Takes the exclusive hold if the page is unchanged since {@code stamp}, and has no holds but the
+   * caller's own. That is a count of 0 or 1, or a slot, which is then withdrawn.
    */
-  public static int tryAnnounce(
-      ReaderSlots slots, int row, long[] chunk, int slot, long page, long state, long address) {
-    int taken = slots.announce(row, page, address);
-    if (taken == ReaderSlots.NONE) {
-      return taken;
-    }
-    long now = getVolatile(chunk, slot);
-    if ((now & (StateWord.VERSION | BIASED | GATE | EXCLUSIVE))
-        == ((state & StateWord.VERSION) | BIASED)) {
-      return taken;
-    }
-    slots.withdraw(taken);
-    return ReaderSlots.NONE;
-  }
-
-  /** Opens a page that the caller holds by count to readers in slots, until the next writer. */
-  public void bias(long[] chunk, long page) {
-    StateWord.getAndUpdate(chunk, table.slot(page), 0, BIASED);
-  }
-
-  /**
-   * Takes the exclusive hold if the page still has the version of {@code stamp} and no holds but
-   * the caller's own: a count of 0 or 1, or a slot, which is then withdrawn.
-   */
-  public boolean tryUpgrade(long[] chunk, long page, long stamp, int ownCount, int ownSlot) {
+  public boolean tryUpgrade(long page, long stamp, int ownCount, int ownSlot) {
     boolean holding = ownCount != 0 || ownSlot != ReaderSlots.NONE;
-    long result = ABSENT;
-    while (result == ABSENT) {
-      long state = getVolatile(chunk, table.slot(page));
-      if (!StateWord.isUnchanged(stamp & ~EXCLUSIVE, state)
+    long result = AGAIN;
+    while (result == AGAIN) {
+      long state = table.state(page);
+      if (!PageState.isResident(state)
+          || !PageState.isUnchanged(stamp & ~EXCLUSIVE, state)
           || (state & READERS) != ownCount
           || (!holding && (state & GATE) != 0)) {
         return false;
       }
-      result = revokeAndExclude(chunk, page, state, ownCount, ownSlot);
+      result = revokeAndExclude(page, state, ownCount, ownSlot);
     }
     if (result != BUSY && ownSlot != ReaderSlots.NONE) {
       slots.withdraw(ownSlot);
@@ -162,79 +205,70 @@ public final class Latches {
   }
 
   /** Ends a counted shared hold. */
-  public void releaseShared(long[] chunk, long page) {
-    wake(page, StateWord.getAndAdd(chunk, table.slot(page), -1));
+  public void releaseShared(long page) {
+    long state;
+    do {
+      state = table.present(page);
+    } while (!table.compareAndSet(page, state, state - 1));
+    wake(page, state);
+  }
+
+  /** Ends an exclusive hold under which nothing was changed. */
+  public void releaseExclusive(long page) {
+    releaseExclusive(page, false, false);
   }
 
   /**
-   * Ends the exclusive hold with a new version.
+   * Ends the exclusive hold with a new version, and returns the state before.
    *
-   * @param set {@link StateWord#DIRTY} if the page was changed, plus 1 to keep a shared hold
-   * @return the word before
+   * @param changed whether the page is now dirty
+   * @param keepShared whether a counted shared hold follows, with no writer in between
    */
-  public long releaseExclusive(long[] chunk, long page, long set) {
-    int slot = table.slot(page);
+  public long releaseExclusive(long page, boolean changed, boolean keepShared) {
+    long set = (changed ? DIRTY : 0) | (keepShared ? 1 : 0);
     long state;
     do {
-      state = getVolatile(chunk, slot);
-    } while (!compareAndSet(chunk, slot, state, released(state, set)));
+      state = table.present(page);
+    } while (!table.compareAndSet(page, state, StateWord.released(state) | set));
+    table.entries().find(page); // Moves the entry, if growth has left it behind.
     wake(page, state);
     return state;
   }
 
-  /**
-   * Ends the exclusive hold of a dirty page that nobody waits for or writes, with a store in place of
-   * a CAS, so that the next access can start while this one's puts are still missing the cache.
-   *
-   * <p>Under EXCLUSIVE the only other update of such a word is a first waiter's marks. If the store
-   * loses them, the waiter's timed park ends and it sets them again.
-   */
-  public static boolean tryReleaseDirty(long[] chunk, int slot) {
-    long state = getVolatile(chunk, slot);
-    if ((state & (DIRTY | WRITING | GATE | PARKED)) != DIRTY) {
-      return false;
-    }
-    StateWord.setRelease(chunk, slot, released(state, 0));
-    return true;
-  }
-
-  /** Returns the word that {@link #releaseExclusive} leaves. */
-  public static long released(long state, long set) {
-    return (StateWord.nextVersion(state) & ~(EXCLUSIVE | BIASED)) | set;
+  /** Returns the stamp that a peek would have taken just after the release that returned this state. */
+  public static long stampAfter(long stateBeforeRelease) {
+    return StateWord.released(stateBeforeRelease);
   }
 
   /**
-   * Trades {@link StateWord#DIRTY} for {@link StateWord#WRITING} without taking a hold. The copy
-   * must then be validated against the word that this returns.
+   * Marks a dirty page as being written instead, without taking a hold. A copy of it must then be
+   * validated against the state that this returns.
    */
-  public long tryBeginWrite(long[] chunk, long page) {
-    int slot = table.slot(page);
-    while (true) {
-      long state = getVolatile(chunk, slot);
-      if ((state & (DIRTY | WRITING | EXCLUSIVE)) != DIRTY) {
-        return BUSY;
-      }
-      if (compareAndSet(chunk, slot, state, state ^ (DIRTY | WRITING))) {
+  public long tryBeginWrite(long page) {
+    for (long state = table.state(page); PageState.isWritable(state); state = table.state(page)) {
+      if (table.compareAndSet(page, state, state ^ (DIRTY | WRITING))) {
         return state;
       }
     }
+    return BUSY;
   }
 
-  /** Ends a write, and returns the word before. After a failed one the page is dirty again. */
-  public long endWrite(long[] chunk, long page, boolean written) {
-    long state = StateWord.getAndUpdate(chunk, table.slot(page), WRITING, written ? 0 : DIRTY);
+  /** Ends a write, and returns the state before. After a failed one the page is dirty again. */
+  public long endWrite(long page, boolean written) {
+    long state = table.update(page, WRITING, written ? 0 : DIRTY);
+    assert (state & WRITING) != 0 : "invariant 6: a page has one write at a time";
     wake(page, state);
     return state;
   }
 
-  /** Makes a claimed or idle page absent, and returns its last word. */
-  public long remove(long[] chunk, long page) {
-    long state = table.remove(chunk, page);
+  /** Makes a claimed or seized page absent, and returns its last state. */
+  public long remove(long page) {
+    long state = table.remove(page);
     wake(page, state);
     return state;
   }
 
-  /** Tells whether a page with this word is held by anyone, in any way. */
+  /** Tells whether a resident page with this state is held by anyone, in any way. */
   public boolean isHeld(long page, long state, long address) {
     return (state & (EXCLUSIVE | READERS)) != 0
         || ((state & BIASED) != 0 && slots.isHeld(page, address, ReaderSlots.NONE));
@@ -249,13 +283,5 @@ public final class Latches {
     if ((state & PARKED) != 0) {
       waiters.wakeFirst(page);
     }
-  }
-
-  PageTable table() {
-    return table;
-  }
-
-  WaitLines waiters() {
-    return waiters;
   }
 }

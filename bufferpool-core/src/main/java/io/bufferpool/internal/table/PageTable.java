@@ -1,171 +1,183 @@
 package io.bufferpool.internal.table;
 
-import java.lang.invoke.VarHandle;
+import static io.bufferpool.internal.table.StateWord.CLAIMED;
+import static io.bufferpool.internal.table.StateWord.ELSEWHERE;
+import static io.bufferpool.internal.table.StateWord.EXCLUSIVE;
+import static io.bufferpool.internal.table.StateWord.IDLE;
+import static io.bufferpool.internal.table.StateWord.ONE_VERSION;
+import static io.bufferpool.internal.table.StateWord.READERS;
+import static io.bufferpool.internal.table.StateWord.UNTOUCHED;
+import static io.bufferpool.internal.table.StateWord.USAGE;
+import static io.bufferpool.internal.table.StateWord.USAGE_SHIFT;
+import static io.bufferpool.internal.table.StateWord.VACANT;
+import static io.bufferpool.internal.table.StateWord.VERSION;
+import static io.bufferpool.internal.table.StateWord.WRITING;
+
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Translates one file's page numbers to entries, without hashing. An entry is a {@link StateWord}
- * and the address of the page's frame, and lies in a chunk:
- *
- * <pre>
- * | ceiling, DEAD, entries in use | 7 longs of padding | state, address | state, address | ... |
- * </pre>
- *
- * <p>The padding keeps entries off the cache line of the array's length, which every lookup reads.
- * A chunk dies with its last entry, so the heap follows the pool's size and not the file's. Its
- * ceiling is the latest version that left it; loads start above that and a new chunk inherits it,
- * so a page's version never repeats.
- *
- * <p>Lookups take no lock. They may find a dead chunk, in which no page ever appears again.
+ * Says which frame each of a file's pages is in, without hashing. Any thread may look a page up, with
+ * any page number. A page is absent, claimed by the one thread that loads it, or resident.
  */
 public final class PageTable {
   /** What {@link #nextPage} returns at the end. */
   public static final long NONE = -1;
 
-  /** The base 2 logarithm of the entries in the largest chunks. */
-  public static final int MAX_CHUNK_SHIFT = 7;
-
-  /** On the line of the array's length, which a load or eviction has just read anyway. */
-  private static final int HEAD = 0;
-
-  private static final int PADDING = 8;
-
-  /** Odd, so that multiplying permutes a chunk; it puts neighbouring pages on different lines. */
-  private static final int SPREAD = 37;
-
-  private static final long IN_USE = 0xFFFF;
-  private static final long DEAD = 1L << 16;
-
-  private final int chunkShift;
-  private final int slotMask;
-  private final ChunkDirectory directory;
-
-  /** The latest ceiling of any dead chunk. Guarded by this. */
-  private long ceiling;
+  private final Entries entries;
 
   /**
    * Makes an empty table.
    *
-   * @param chunkShift the base 2 logarithm of the entries in a chunk
+   * @param anyAddress the address of some frame, which stands in for that of an absent page
    */
-  public PageTable(int chunkShift, DirectoryBudget budget) {
-    this.chunkShift = chunkShift;
-    this.slotMask = slotMaskFor(chunkShift);
-    this.directory = new ChunkDirectory(budget);
+  public PageTable(FlatBudget budget, long anyAddress) {
+    this.entries = new Entries(budget, anyAddress);
   }
 
-  /** Returns the chunk size at which a lone page's chunk stays small beside the page itself. */
-  public static int chunkShiftFor(int pageShift) {
-    return Math.max(4, Math.min(MAX_CHUNK_SHIFT, pageShift - 6));
+  Entries entries() {
+    return entries;
   }
 
-  public static int slotMaskFor(int chunkShift) {
-    return (2 << chunkShift) - 2;
-  }
-
-  /** Returns the chunk that has a page's entry, or null. Any page number is allowed. */
-  public long @Nullable [] chunk(long page) {
-    return directory.get(page >>> chunkShift);
-  }
-
-  /** Returns the chunk of a page that the caller holds, which therefore cannot die. */
-  public long[] heldChunk(long page) {
-    return Objects.requireNonNull(chunk(page));
-  }
-
-  /** Returns the index of a page's state word in its chunk. */
-  public int slot(long page) {
-    return slot(page, slotMask);
-  }
-
-  /** As {@link #slot(long)}, for a caller that keeps the table's {@link #slotMask} at hand. */
-  public static int slot(long page, int slotMask) {
-    return PADDING + (((int) page * (2 * SPREAD)) & slotMask);
-  }
-
-  public int slotMask() {
-    return slotMask;
-  }
-
-  public int chunkShift() {
-    return chunkShift;
-  }
-
-  /**
-   * Returns the chunks of the lowest pages, by index. The array is replaced as it grows, and an old
-   * one is safe to go on using: it lacks newer chunks, and may have dead ones.
-   */
-  public long[][] flatChunks() {
-    return directory.flat();
-  }
-
-  /** Returns a page's state word. */
+  /** Returns a page's state, for {@link PageState}. */
   public long state(long page) {
-    long[] chunk = chunk(page);
-    return chunk == null ? StateWord.ABSENT : StateWord.getVolatile(chunk, slot(page));
+    long state;
+    do {
+      long[] array = entries.find(page);
+      state = array == null ? PageState.ABSENT : StateWord.get(array, Entries.index(array, page));
+    } while (state == ELSEWHERE);
+    return state;
+  }
+
+  /** Replaces a page's state if it is as expected. It also fails if the entry has just moved. */
+  boolean compareAndSet(long page, long expected, long update) {
+    long[] array = entries.find(page);
+    return array != null
+        && StateWord.compareAndSet(array, Entries.index(array, page), expected, update);
+  }
+
+  /** Clears and sets bits of a page that cannot leave meanwhile, and returns its state before. */
+  long update(long page, long clear, long set) {
+    long state;
+    do {
+      state = present(page);
+    } while (!compareAndSet(page, state, (state & ~clear) | set));
+    return state;
+  }
+
+  /** Returns the state of a page that the caller has claimed, holds or is writing. */
+  long present(long page) {
+    long state = state(page);
+    if (PageState.isAbsent(state)) {
+      throw new IllegalStateException("Page " + page
+          + " left its frame while it was held. Use a cursor from one thread at a time");
+    }
+    return state;
   }
 
   /**
-   * Returns the address of an entry's frame. Read the state word first: the address belongs to it
-   * if it is unchanged afterwards, and is that of some frame in any case.
+   * Returns the address of a page's frame. Read the state first: the address belongs to it if it is
+   * unchanged afterwards, and is that of some frame in any case.
    */
-  public static long address(long[] chunk, int slot) {
-    return chunk[slot + 1];
+  public long address(long page) {
+    long[] array = entries.find(page);
+    return array == null ? entries.anyAddress() : array[Entries.index(array, page) + 1];
   }
 
-  /** Points an entry at a frame. The caller holds it exclusively, and its release publishes this. */
-  public static void setAddress(long[] chunk, int slot, long address) {
-    chunk[slot + 1] = address;
+  /** Points a page at a frame. The caller holds it exclusively, and its release publishes this. */
+  public void setAddress(long page, long address) {
+    assert PageState.isExclusive(state(page)) : "invariant 3: an address changes under the latch";
+    long[] array = Objects.requireNonNull(entries.find(page));
+    array[Entries.index(array, page) + 1] = address;
   }
 
   /**
-   * Marks an absent page as being loaded by the caller, who must {@link #install} or {@link
-   * #remove} it.
+   * Marks an absent page as being loaded by the caller, who must then {@link #install} it or {@link
+   * Latches#remove} it. Returns false if it is not absent.
    *
-   * @return its chunk, or null if the page is not absent
+   * @param pageCount the pages of the file, by which the table sizes itself
    */
-  public long @Nullable [] claim(long page) {
-    long[] chunk = chunk(page);
-    if (chunk == null || !retain(chunk)) {
-      chunk = retainOrCreate(page >>> chunkShift);
+  public boolean claim(long page, long pageCount) {
+    entries.retain(page, pageCount);
+    for (long state = state(page); PageState.isAbsent(state); state = state(page)) {
+      if (compareAndSet(page, state, (state & VERSION) | CLAIMED)) {
+        return true;
+      }
     }
-    if (StateWord.compareAndSet(chunk, slot(page), StateWord.ABSENT, StateWord.EXCLUSIVE)) {
-      return chunk;
-    }
-    letGo(chunk, page, StateWord.ABSENT);
-    return null;
+    entries.letGo(page);
+    return false;
   }
 
-  /** Gives a claimed page its frame, a new version and more bits. It stays held exclusively. */
-  public void install(long[] chunk, long page, long address, long bits) {
-    int slot = slot(page);
-    setAddress(chunk, slot, address);
-    // Read after the claim, so it pairs with letGo in the removal that made the page absent.
-    long version = StateWord.getVolatile(chunk, HEAD) & StateWord.VERSION;
-    StateWord.getAndUpdate(chunk, slot, 0, StateWord.nextVersion(version) | bits);
+  /** Gives a claimed page its frame and its usage. It stays held exclusively. */
+  public void install(long page, long address, int usage, boolean untouched) {
+    setAddress(page, address);
+    clearPendingHits(page);
+    long before = update(page, VACANT, (long) usage << USAGE_SHIFT | (untouched ? UNTOUCHED : 0));
+    assert (before & CLAIMED) == CLAIMED
+        : "invariant 1: only the thread that claimed a page loads it";
   }
 
-  /** Makes a page that the caller holds exclusively absent, and returns its last word. */
-  long remove(long[] chunk, long page) {
-    int slot = slot(page);
-    letGo(chunk, page, StateWord.getVolatile(chunk, slot));
-    return StateWord.getAndSet(chunk, slot, StateWord.ABSENT);
+  /** Makes a page that the caller holds exclusively absent, and returns its last state. */
+  long remove(long page) {
+    long state;
+    do {
+      state = present(page);
+      assert (state & (EXCLUSIVE | READERS | WRITING)) == EXCLUSIVE
+          : "invariant 5: a page that is held or being written stays";
+    } while (!compareAndSet(page, state, ((state & VERSION) + ONE_VERSION) | VACANT));
+    assert !PageState.isUnchanged(state & ~EXCLUSIVE, state(page)) : "invariant 4: versions rise";
+    entries.letGo(page);
+    return state;
+  }
+
+  /**
+   * Returns how many hits have come that a page's usage does not show yet. The hit path counts them
+   * with plain stores, since an atomic update of the usage would make each hit wait for the last.
+   */
+  public int pendingHits(long page) {
+    byte[] hits = entries.hits();
+    return hasHits(hits, page) ? hits[Entries.hitsIndex(Entries.flatIndex(page))] : 0;
+  }
+
+  private void clearPendingHits(long page) {
+    byte[] hits = entries.hits();
+    if (hasHits(hits, page) && hits[Entries.hitsIndex(Entries.flatIndex(page))] != 0) {
+      hits[Entries.hitsIndex(Entries.flatIndex(page))] = 0;
+    }
+  }
+
+  private boolean hasHits(byte[] hits, long page) {
+    return Entries.covers(entries.flat(), page)
+        && Entries.hitsIndex(Entries.flatIndex(page)) < hits.length;
+  }
+
+  /**
+   * Sets a page's usage, in place of any pending hits, if its state is still as given.
+   *
+   * @param accessed whether the page should stop counting as idle or untouched
+   * @return the new state, or {@link PageState#BUSY}
+   */
+  public long trySetUsage(long page, long state, int usage, boolean accessed) {
+    long update =
+        (state & ~(accessed ? USAGE | IDLE | UNTOUCHED : USAGE)) | (long) usage << USAGE_SHIFT;
+    if (update == state ? state(page) != state : !compareAndSet(page, state, update)) {
+      return PageState.BUSY;
+    }
+    clearPendingHits(page);
+    return update;
+  }
+
+  /** Marks a page as idle until its next hit, if its state is still as given and lacks that mark. */
+  public boolean tryMarkIdle(long page, long state) {
+    return (state & (IDLE | EXCLUSIVE)) == 0 && compareAndSet(page, state, state | IDLE);
   }
 
   /** Returns the first page from {@code from} that is not absent, or {@link #NONE}. */
   public long nextPage(long from) {
-    long index = directory.next(from >>> chunkShift);
-    for (; index != NONE; index = directory.next(index + 1)) {
-      long[] chunk = directory.get(index);
-      long end = (index + 1) << chunkShift;
-      for (long page = Math.max(from, index << chunkShift); chunk != null && page < end; page++) {
-        if (StateWord.getVolatile(chunk, slot(page)) != StateWord.ABSENT) {
-          return page;
-        }
-      }
+    long page = entries.next(from);
+    while (page != NONE && PageState.isAbsent(state(page))) {
+      page = entries.next(page + 1);
     }
-    return NONE;
+    return page;
   }
 
   /** Is shown a resident page. */
@@ -176,63 +188,20 @@ public final class PageTable {
   /** Visits the resident pages in order, without holding them. */
   public void forEachResident(Visitor visitor) {
     for (long page = nextPage(0); page != NONE; page = nextPage(page + 1)) {
-      long[] chunk = chunk(page);
-      long state = chunk == null ? StateWord.ABSENT : StateWord.getVolatile(chunk, slot(page));
-      if (chunk != null && StateWord.isResident(state)) {
-        visitor.visit(page, state, address(chunk, slot(page)));
+      long state = state(page);
+      if (PageState.isResident(state)) {
+        visitor.visit(page, state, address(page));
       }
     }
   }
 
-  /** Gives an empty table's share of the directory budget back. */
-  public synchronized void close() {
-    directory.close();
+  /** Tells whether the calling thread has the lock under which the table grows. */
+  public boolean isLockedByCaller() {
+    return Thread.holdsLock(entries);
   }
 
-  private static boolean retain(long[] chunk) {
-    while (true) {
-      long word = StateWord.getVolatile(chunk, HEAD);
-      if ((word & DEAD) != 0) {
-        return false;
-      }
-      if (StateWord.compareAndSet(chunk, HEAD, word, word + 1)) {
-        return true;
-      }
-    }
-  }
-
-  private synchronized long[] retainOrCreate(long index) {
-    long[] chunk = directory.get(index);
-    if (chunk != null) {
-      if (retain(chunk)) {
-        return chunk;
-      }
-      unlink(chunk, index);
-    }
-    chunk = new long[PADDING + (2 << chunkShift)];
-    StateWord.setRelease(chunk, HEAD, ceiling + 1);
-    VarHandle.storeStoreFence(); // A lookup that finds the chunk without the lock sees its head.
-    directory.put(index, chunk);
-    return chunk;
-  }
-
-  private void letGo(long[] chunk, long page, long state) {
-    long word;
-    long inUse;
-    do {
-      word = StateWord.getVolatile(chunk, HEAD);
-      inUse = (word & IN_USE) - 1;
-    } while (!StateWord.compareAndSet(
-        chunk, HEAD, word, StateWord.laterVersion(word, state) | (inUse == 0 ? DEAD : inUse)));
-    if (inUse == 0) {
-      unlink(chunk, page >>> chunkShift);
-    }
-  }
-
-  private synchronized void unlink(long[] dead, long index) {
-    ceiling = StateWord.laterVersion(ceiling, StateWord.getVolatile(dead, HEAD));
-    if (directory.get(index) == dead) {
-      directory.remove(index);
-    }
+  /** Gives an empty table's share of the pool's budget back. */
+  public void close() {
+    entries.close();
   }
 }

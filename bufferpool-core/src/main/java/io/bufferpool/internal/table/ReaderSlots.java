@@ -1,7 +1,7 @@
 package io.bufferpool.internal.table;
 
 /**
- * Where readers of a {@linkplain StateWord#BIASED biased} page announce their holds, so that they
+ * Where readers of a biased page announce their holds, so that they
  * write to no line that other readers share. The idea is BRAVO's (Dice and Kogan, 2019).
  *
  * <p>A cursor has a row and a page has a column, so a writer looks at one slot in each row. Rows
@@ -29,25 +29,41 @@ public final class ReaderSlots {
     return PADDING + (nodeIndex * rowsPerNode + (choice & (rowsPerNode - 1))) * STRIDE;
   }
 
-  /** Takes a slot, or returns {@link #NONE}. The CAS pairs with the reads in {@link #isHeld}. */
-  int announce(int row, long page, long address) {
-    int slot = row + column(page);
-    return StateWord.compareAndSet(slots, slot, 0, address + 1) ? slot : NONE;
+  /** Returns the row that has the same place among another node's rows. */
+  public int sameRowOn(int nodeIndex, int row) {
+    return row(nodeIndex, (row - PADDING) / STRIDE);
+  }
+
+  static int slotOf(int row, long page) {
+    return row + column(page);
+  }
+
+  /** Takes a slot if it is free. The CAS pairs with the reads in {@link #isHeld}. */
+  static boolean announce(long[] slots, int slot, long address) {
+    return StateWord.compareAndSet(slots, slot, 0, address + 1);
   }
 
   /** Ends a hold. Pairs with {@link #isHeld}: the reader's reads come before a writer's writes. */
-  public void withdraw(int slot) {
-    StateWord.setRelease(slots, slot, 0);
+  static void withdraw(long[] slots, int slot) {
+    StateWord.set(slots, slot, 0);
+  }
+
+  void withdraw(int slot) {
+    withdraw(slots, slot);
   }
 
   /** Tells whether any slot but {@code except} announces the frame. */
-  public boolean isHeld(long page, long address, int except) {
+  boolean isHeld(long page, long address, int except) {
     for (int slot = PADDING + column(page); slot < slots.length; slot += STRIDE) {
-      if (StateWord.getVolatile(slots, slot) == address + 1 && slot != except) {
+      if (StateWord.get(slots, slot) == address + 1 && slot != except) {
         return true;
       }
     }
     return false;
+  }
+
+  long[] words() {
+    return slots;
   }
 
   private static int column(long page) {

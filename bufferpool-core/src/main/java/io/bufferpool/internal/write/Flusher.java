@@ -4,24 +4,18 @@ import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.LatchWait;
-import io.bufferpool.internal.table.Latches;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
 import java.io.IOException;
 
 /** Writes a file's dirty pages in order. It goes by page, not by frame, since pages migrate. */
 public final class Flusher {
-  private static final long UNWRITTEN = StateWord.DIRTY | StateWord.WRITING;
-
   private final PageWriter writer;
   private final LogGate gate;
-  private final long timeoutNanos;
 
-  public Flusher(PageWriter writer, LogGate gate, long timeoutNanos) {
+  public Flusher(PageWriter writer, LogGate gate) {
     this.writer = writer;
     this.gate = gate;
-    this.timeoutNanos = timeoutNanos;
   }
 
   /** Makes every change that was released before the call durable. */
@@ -31,7 +25,7 @@ public final class Flusher {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
     writeAll(file, WriteCause.FLUSH, Pace.UNLIMITED);
-    file.durability().force(new Deadline(timeoutNanos));
+    file.durability().force(file.deadline());
   }
 
   /** Sees the changes that were released in a range of pages to the store, without a force. */
@@ -47,13 +41,12 @@ public final class Flusher {
   private void write(CachedFile file, long from, long to, WriteCause cause, Pace pace)
       throws IOException {
     // A clean page that is held may have a change that is logged already, before the redo point.
-    long awaited = cause == WriteCause.CHECKPOINT && file.isLogged()
-        ? UNWRITTEN | StateWord.EXCLUSIVE
-        : UNWRITTEN;
+    boolean awaitsHolders = cause == WriteCause.CHECKPOINT && file.isLogged();
     PageTable table = file.table();
     for (long page = table.nextPage(from); page != PageTable.NONE && page < to; ) {
       long state = table.state(page);
-      int written = StateWord.isResident(state) && (state & awaited) != 0
+      int written = PageState.isResident(state)
+              && (PageState.isUnwritten(state) || (awaitsHolders && PageState.isExclusive(state)))
           ? writeFrom(file, page, to, cause)
           : 0;
       pace.wrote(written, file);
@@ -64,27 +57,31 @@ public final class Flusher {
 
   /** Sees one page to the store, with any dirty ones right after it; returns how many it wrote. */
   private int writeFrom(CachedFile file, long page, long end, WriteCause cause) throws IOException {
-    long[] chunk = file.table().chunk(page);
-    if (chunk == null) {
-      return 0;
-    }
-    Deadline deadline = new Deadline(timeoutNanos);
-    long result = LatchWait.await(file.latches(), chunk, page, Access.COPY, deadline, () -> false);
-    if (result == Latches.BUSY) {
+
+    Deadline deadline = file.deadline();
+    long result = file.latches().acquire(page, Access.COPY, deadline, () -> false);
+    if (result == PageState.BUSY) {
       throw file.timeout(page, deadline);
     }
     return PageWriter.isClaim(result)
-        ? writer.write(file, page, true, end - page, cause, new Deadline(timeoutNanos))
+        ? writer.write(file, page, true, end - page, cause, file.deadline())
         : 0;
   }
 
   private long greatestDirtyLsn(CachedFile file) {
     long[] greatest = {LogGate.UNKNOWN};
     file.table().forEachResident((page, state, address) -> {
-      if ((state & StateWord.DIRTY) != 0) {
+      if (PageState.isDirty(state)) {
         greatest[0] = Math.max(greatest[0], writer.lsnOf(file, address));
       }
     });
     return greatest[0];
+  }
+
+  /** Returns once all that was logged so far is durable, if the file is logged. */
+  public void flushLog(CachedFile file) throws IOException {
+    if (file.isLogged()) {
+      gate.passAll();
+    }
   }
 }

@@ -7,9 +7,7 @@ import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Deadline;
-import io.bufferpool.internal.table.Latches;
-import io.bufferpool.internal.table.PageTable;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -83,8 +81,8 @@ public final class PageWriter {
       buffer = buffers.take(deadline);
     } catch (IOException | RuntimeException | Error e) {
       if (claimed) {
-        file.countAt(addressOf(file, first), Counter.DIRTY, -1);
-        file.latches().releaseShared(file.table().heldChunk(first), first);
+        file.countAt(file.table().address(first), Counter.DIRTY, -1);
+        file.latches().releaseShared(first);
         endWrite(file, first, null);
       }
       throw e;
@@ -136,29 +134,29 @@ public final class PageWriter {
 
   /** Tells whether an attempt at {@link Access#COPY} took a dirty page. */
   static boolean isClaim(long result) {
-    return Latches.succeeded(result) && (result & StateWord.WRITING) != 0;
+    return PageState.isBeingWritten(result);
   }
 
   /** Copies a page under {@link Access#COPY}, ends that hold, and returns the LSN of its version. */
   private long copyHeld(CachedFile file, long page, ByteBuffer buffer) {
-    long[] chunk = file.table().heldChunk(page);
+
     try {
       return copy(file, page, buffer, 0);
     } finally {
-      file.latches().releaseShared(chunk, page);
+      file.latches().releaseShared(page);
     }
   }
 
   /** Copies a dirty page as a peek would, and returns the LSN of its version, or NOT_COPIED. */
   private long tryCopy(CachedFile file, long page, ByteBuffer buffer, int offset) {
-    long[] chunk = file.table().chunk(page);
-    long stamp = chunk == null ? Latches.BUSY : file.latches().tryBeginWrite(chunk, page);
-    if (stamp == Latches.BUSY) {
+
+    long stamp = file.latches().tryBeginWrite(page);
+    if (stamp == PageState.BUSY) {
       return NOT_COPIED;
     }
     long lsn = copy(file, page, buffer, offset);
     VarHandle.acquireFence(); // Pairs with the fence after taking EXCLUSIVE: the copy comes first.
-    if (StateWord.isUnchanged(stamp, file.table().state(page))) {
+    if (PageState.isUnchanged(stamp, file.table().state(page))) {
       return lsn;
     }
     endWrite(file, page, null);
@@ -167,7 +165,7 @@ public final class PageWriter {
 
   /** Cannot fail: a page that is being written keeps its frame, and the pool its memory. */
   private long copy(CachedFile file, long page, ByteBuffer buffer, int offset) {
-    long address = PageTable.address(file.table().heldChunk(page), file.table().slot(page));
+    long address = file.table().address(page);
     file.countAt(address, Counter.DIRTY, -1);
     frames.copyOut(address, buffer, offset);
     return lsnOf(file, address);
@@ -180,22 +178,22 @@ public final class PageWriter {
 
   /** Ends a write, which failed if it has no cause. */
   private void endWrite(CachedFile file, long page, @Nullable WriteCause cause) {
-    long address = addressOf(file, page);
-    long before = file.latches().endWrite(file.table().heldChunk(page), page, cause != null);
+    long address = file.table().address(page);
+    long before = file.latches().endWrite(page, cause != null);
     if (cause != null) {
       file.countAt(address, Counter.writes(cause), 1);
-    } else if ((before & StateWord.DIRTY) == 0) {
+    } else if (!PageState.isDirty(before)) {
       file.countAt(address, Counter.DIRTY, 1);
     }
-  }
-
-  private long addressOf(CachedFile file, long page) {
-    return PageTable.address(file.table().heldChunk(page), file.table().slot(page));
   }
 
   /** Gives its buffers up. No write may be in flight. */
   public void close() {
     pageBuffers.close();
     runBuffers.close();
+  }
+
+  public LogGate gate() {
+    return gate;
   }
 }

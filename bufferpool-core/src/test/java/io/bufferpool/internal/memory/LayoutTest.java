@@ -19,10 +19,11 @@ class LayoutTest {
       assertTrue(Layout.bytesFor(extent.frames(), pageSize) <= 5L << 28);
     }
     for (int partition = 0; partition < frames.length; partition++) {
-      long last = layout.firstAddress(partition) + (frames[partition] - 1L) * pageSize;
-      Layout.Extent extent = layout.segments().get(Layout.segment(last));
+      int last = frames[partition] - 1;
+      Layout.Extent extent = layout.extent(layout.segment(partition, last));
       assertEquals(partition, extent.partition());
-      assertEquals((extent.frames() - 1L) * pageSize, Layout.offset(last));
+      assertEquals(last, extent.firstFrame() + extent.frames() - 1);
+      assertEquals((extent.frames() - 1L) * pageSize, layout.offset(last));
     }
   }
 }

@@ -21,7 +21,7 @@ public class LatchModelCheckTest {
   private static final int FRAMES = 12;
   private static final long GARBAGE = -1000;
 
-  private final PageTable table = new PageTable(1, new DirectoryBudget(0, 0));
+  private final PageTable table = new PageTable(new FlatBudget(0, 0), 0);
   private final ReaderSlots slots = new ReaderSlots(1, 1);
   private final Latches latches = new Latches(table, slots);
   private final long[] memory = new long[2 * FRAMES];
@@ -53,69 +53,52 @@ public class LatchModelCheckTest {
 
   @Operation
   public long increment(@Param(name = "page") int page) {
-    return incrementAndRelease(acquire(page, Access.EXCLUSIVE), page);
+    acquire(page, Access.EXCLUSIVE);
+    return incrementAndRelease(page);
   }
 
   @Operation
   public long upgradeAndIncrement(@Param(name = "page") int page) {
-    long[] chunk = acquire(page, Access.SHARED);
-    if (latches.tryUpgrade(chunk, page, table.state(page), 1, ReaderSlots.NONE)) {
-      return incrementAndRelease(chunk, page);
+    acquire(page, Access.SHARED);
+    if (latches.tryUpgrade(page, table.state(page), 1, ReaderSlots.NONE)) {
+      return incrementAndRelease(page);
     }
-    latches.releaseShared(chunk, page);
+    latches.releaseShared(page);
     return increment(page);
   }
 
   @Operation
   public long readShared(@Param(name = "page") int page) {
-    long[] chunk = acquire(page, Access.SHARED);
-    latches.bias(chunk, page);
-    long counted = read(address(chunk, page));
-    long state = table.state(page);
-    long address = address(chunk, page);
-    latches.releaseShared(chunk, page);
-    int slot =
-        Latches.tryAnnounce(slots, slots.row(0, 0), chunk, table.slot(page), page, state, address);
-    if (slot == ReaderSlots.NONE) {
-      return counted;
-    }
-    long announced = read(address);
-    slots.withdraw(slot);
-    return announced;
+    acquire(page, Access.SHARED);
+    long value = read(table.address(page));
+    latches.releaseShared(page);
+    return value;
   }
 
   @Operation
   public long readOptimistically(@Param(name = "page") int page) {
-    long[] chunk = table.chunk(page);
-    long stamp = chunk == null ? 0 : latches.tryAcquire(chunk, page, Access.PEEK, false);
-    if (Latches.succeeded(stamp)) {
-      long value = read(address(chunk, page));
-      if (StateWord.isUnchanged(stamp, table.state(page))) {
-        return value;
-      }
-    }
-    return readShared(page);
+    long stamp = latches.tryAcquire(page, Access.PEEK);
+    long value = read(table.address(page));
+    return PageState.isResident(stamp) && PageState.isUnchanged(stamp, table.state(page))
+        ? value
+        : readShared(page);
   }
 
   @Operation
   public void evict(@Param(name = "page") int page) {
-    long[] chunk = table.chunk(page);
-    long state = chunk == null ? 0 : StateWord.getVolatile(chunk, table.slot(page));
-    if (StateWord.isResident(state) && latches.trySeize(chunk, page, state)) {
-      int frame = (int) address(chunk, page);
+    if (latches.trySeize(page, table.state(page))) {
+      int frame = (int) table.address(page);
       disk[page] = read(frame);
-      latches.remove(chunk, page);
+      latches.remove(page);
       memory[frame] = GARBAGE;
     }
   }
 
-  private long incrementAndRelease(long[] chunk, int page) {
-    int frame = (int) address(chunk, page);
+  private long incrementAndRelease(int page) {
+    int frame = (int) table.address(page);
     long value = ++memory[frame];
     memory[frame + 1] = value;
-    if (!Latches.tryReleaseDirty(chunk, table.slot(page))) {
-      latches.releaseExclusive(chunk, page, StateWord.DIRTY);
-    }
+    latches.releaseExclusive(page, true, false);
     return value;
   }
 
@@ -124,26 +107,17 @@ public class LatchModelCheckTest {
     return first == memory[(int) address + 1] ? first : GARBAGE;
   }
 
-  private long address(long[] chunk, int page) {
-    return PageTable.address(chunk, table.slot(page));
-  }
-
-  private long[] acquire(int page, Access access) {
-    while (true) {
-      long[] chunk = table.chunk(page);
-      long result = chunk == null ? 0 : latches.tryAcquire(chunk, page, access, false);
-      if (Latches.succeeded(result)) {
-        return chunk;
-      }
-      if (result == StateWord.ABSENT && (chunk = table.claim(page)) != null) {
+  private void acquire(int page, Access access) {
+    while (!PageState.isResident(latches.tryAcquire(page, access))) {
+      if (PageState.isAbsent(table.state(page)) && table.claim(page, 2)) {
         int frame = 2 * nextFrame.getAndIncrement();
         memory[frame] = disk[page];
         memory[frame + 1] = disk[page];
-        table.install(chunk, page, frame, 0);
+        table.install(page, frame, 0, false);
         if (access == Access.SHARED) {
-          latches.releaseExclusive(chunk, page, 1);
+          latches.releaseExclusive(page, false, true);
         }
-        return chunk;
+        return;
       }
     }
   }

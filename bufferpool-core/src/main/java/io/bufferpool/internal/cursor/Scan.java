@@ -1,19 +1,19 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.cursor;
 
 import io.bufferpool.PageScan;
 import io.bufferpool.Ring;
-import io.bufferpool.internal.cache.FrameRing;
+import io.bufferpool.internal.cache.FrameAllocator;
 import io.bufferpool.internal.cache.FrameSupply;
-import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.cache.RunLoader;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 
 /** A cursor that steps through a range, and loads each run of missing pages in one read. */
-final class Scan extends Cursor implements PageScan {
+public final class Scan extends Cursor implements PageScan {
   /** What a scan does at each step. */
-  enum Kind {
+  public enum Kind {
     READ,
     WRITE,
     APPEND
@@ -31,49 +31,54 @@ final class Scan extends Cursor implements PageScan {
   private final Kind kind;
   private final long end;
   private final FrameSupply supply;
+  private final RunLoader runs;
+  private final boolean promotes;
+  private boolean loadedAhead;
   private long next;
   private long readAheadEnd;
 
-  Scan(
-      PoolParts parts,
-      CachedFile file,
-      FileHandle handle,
-      Kind kind,
-      long from,
-      long to,
-      Ring ring) {
-    super(parts, file, handle);
+  public Scan(Entrance entrance, RunLoader runs, Kind kind, long from, long to, Ring ring) {
+    super(entrance);
+    this.runs = runs;
+    FrameAllocator allocator = entrance.slow.allocator;
     this.kind = kind;
     this.next = from;
     this.end = to;
     promotes = ring == Ring.NEVER
-        || (ring == Ring.AUTO && to - from <= parts.frameCount / RING_FROM_DIVISOR);
-    int run = parts.runs.maxPages();
+        || (ring == Ring.AUTO && to - from <= allocator.frames() / RING_FROM_DIVISOR);
+    int run = runs.maxPages();
     int wanted = run * (kind == Kind.READ ? READ_RING_RUNS : WRITE_RING_RUNS);
-    int frames = Math.max(run, Math.min(wanted, parts.frameCount / MAX_RING_DIVISOR));
-    supply = promotes
-        ? parts.source::take
-        : new FrameRing(parts.source, parts.residents, parts.writer, frames)::take;
+    int frames = Math.max(run, Math.min(wanted, allocator.frames() / MAX_RING_DIVISOR));
+    supply = promotes ? allocator::take : allocator.newRing(frames);
+  }
+
+  @Override
+  public boolean promotes() {
+    return promotes;
+  }
+
+  @Override
+  boolean hasLoadedAhead() {
+    return loadedAhead;
   }
 
   @Override
   public boolean next() throws IOException {
-    leave();
-    handle.checkOpen();
+    SlowPath.leave(this, Access.PEEK);
+    entrance.checkOpen();
     if (next >= end) {
       return false;
     }
     if (kind == Kind.APPEND) {
-      parts.throttle(file, -1);
-      adoptNewPage(parts.loader.allocate(file, supply, promotes, parts.deadline()));
+      entrance.slow.allocate(this, supply);
     } else {
-      if (table.state(next) == StateWord.ABSENT) {
+      if (PageState.isAbsent(entrance.file.table().state(next))) {
         readAhead();
       }
       loadedAhead = next < readAheadEnd;
       try {
         if (loadedAhead) {
-          moveOrThrow(next, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE);
+          OutOfLine.move(this, next, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE);
         } else if (kind == Kind.READ) {
           read(next);
         } else {
@@ -90,8 +95,13 @@ final class Scan extends Cursor implements PageScan {
   private void readAhead() {
     try {
       readAheadEnd = next
-          + parts.runs.load(
-              file, next, end, parts.partitions.sites().current(), supply, Standing.UNPROVEN);
+          + runs.load(
+              entrance.file,
+              next,
+              end,
+              entrance.slow.allocator.currentSite(),
+              supply,
+              Standing.UNPROVEN);
     } catch (IOException e) {
       readAheadEnd = next; // The fault may be in a later page. Loading this one alone tells.
     }

@@ -1,4 +1,4 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.FileNames;

@@ -1,26 +1,32 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.cursor;
 
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.cache.FrameProbe;
 import io.bufferpool.internal.cache.Partition;
+import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.memory.DirectBuffers;
+import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Hashing;
-import io.bufferpool.internal.table.StateWord;
+import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The test mode: makes the rare events that engines must survive common. It loses no data. */
-final class Chaos {
+public final class Chaos {
   private static final byte GARBAGE = (byte) 0xA5;
 
-  private final PoolParts parts;
+  private final Frames frames;
+  private final Residents residents;
+  private final PageWriter writer;
   private final double rate;
   private final AtomicLong draws;
 
-  Chaos(PoolParts parts, double rate, long seed) {
-    this.parts = parts;
+  public Chaos(Frames frames, Residents residents, PageWriter writer, double rate, long seed) {
+    this.frames = frames;
+    this.residents = residents;
+    this.writer = writer;
     this.rate = rate;
     this.draws = new AtomicLong(Hashing.mix(seed));
   }
@@ -38,7 +44,7 @@ final class Chaos {
   }
 
   private long anyFrame() {
-    List<Partition> partitions = parts.partitions.all();
+    List<Partition> partitions = residents.partitions().all();
     Partition partition = partitions.get((int) (draw() % partitions.size()));
     return partition.address((int) (draw() % partition.frames()));
   }
@@ -46,18 +52,18 @@ final class Chaos {
   /** Evicts a frame's page unless it is in use, and spoils the frame for those who still peek at it. */
   void evictAny() {
     long address = anyFrame();
-    FrameProbe probe = parts.residents.probe();
+    FrameProbe probe = residents.probe();
     try {
-      if (probe.find(address) && (probe.state() & StateWord.DIRTY) != 0) {
-        parts.writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION, new Deadline(0));
+      if (probe.find(address) && probe.isDirty()) {
+        writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION, new Deadline(0));
       }
     } catch (IOException e) {
       return; // The page stays dirty, and whoever really needs it written meets the error.
     }
-    if (probe.find(address) && (probe.state() & StateWord.DIRTY) == 0 && probe.trySeize()) {
-      parts.residents.evict(probe);
-      DirectBuffers.fill(parts.frames.view(address, 1), 0, parts.pageSize, GARBAGE);
-      parts.residents.free(address);
+    if (probe.find(address) && !probe.isDirty() && probe.trySeize()) {
+      residents.evict(probe);
+      DirectBuffers.fill(frames.view(address, 1), 0, frames.pageSize(), GARBAGE);
+      residents.free(address);
     }
   }
 

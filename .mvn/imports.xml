@@ -1,0 +1,50 @@
+<?xml version="1.0"?>
+<!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportControl Configuration 1.4//EN"
+    "https://checkstyle.org/dtds/import_control_1_4.dtd">
+<!-- Each of core's packages may import only those that are listed after it. -->
+<import-control pkg="io.bufferpool" strategyOnMismatch="allowed">
+  <subpackage name="internal">
+    <disallow pkg="io.bufferpool.internal"/>
+    <subpackage name="pool">
+      <allow pkg="io\.bufferpool\.internal\.(pool|cursor|cache|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="cursor">
+      <allow pkg="io\.bufferpool\.internal\.(cursor|cache|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="cache">
+      <allow pkg="io\.bufferpool\.internal\.(cache|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="write">
+      <allow pkg="io\.bufferpool\.internal\.(write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="file">
+      <allow pkg="io\.bufferpool\.internal\.(file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="policy">
+      <allow pkg="io\.bufferpool\.internal\.(policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="table">
+      <allow pkg="io\.bufferpool\.internal\.(table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="io">
+      <allow pkg="io\.bufferpool\.internal\.(io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="stats">
+      <allow pkg="io\.bufferpool\.internal\.(stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="memory">
+      <allow pkg="io\.bufferpool\.internal\.(memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="support">
+      <allow pkg="io\.bufferpool\.internal\.(support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="spi">
+      <allow pkg="io\.bufferpool\.internal\.(spi)" regex="true"/>
+    </subpackage>
+  </subpackage>
+  <!-- The other modules see only the API and the service interfaces. -->
+  <subpackage name="(numa|bench)" regex="true">
+    <allow pkg="io.bufferpool.internal.spi"/>
+    <disallow pkg="io.bufferpool.internal"/>
+  </subpackage>
+</import-control>

@@ -1,0 +1,510 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.PageCursor;
+import io.bufferpool.internal.memory.Memory;
+import io.bufferpool.internal.stats.Counter;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.table.Access;
+import io.bufferpool.internal.table.HitPath;
+import java.io.IOException;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Objects;
+
+/**
+ * A window on one page. Each move first tries the table's {@link HitPath}, and leaves everything else to
+ * {@link SlowPath}. The position is kept in primitives, since storing a reference on each move would cost a
+ * collector's barrier.
+ *
+ * <p>No use of a cursor can crash the JVM, not even by two threads at once. Its address is always that of
+ * some frame, every offset is checked against a limit of at most the page size, and its {@link Memory}
+ * keeps the frames mapped. The same comparison checks the mode, because a limit is 0 wherever that kind of
+ * access is not allowed.
+ */
+public class Cursor implements PageCursor, HitPath.Visitor {
+  // The modes. Those from COUNTED up are holds.
+  static final int NO_PAGE = 0;
+  static final int PEEKING = 1;
+  static final int STALE = 2;
+  static final int CLOSED = 3;
+  static final int COUNTED = 4;
+  static final int ANNOUNCED = 5;
+  static final int EXCLUSIVE = 6;
+
+  final Entrance entrance;
+  final Memory memory;
+  final int pageSize;
+  private final HitPath hits;
+
+  int mode;
+  long page;
+  long address;
+
+  /** The page's entry, as the hit path knows it. There is none unless a peek or hold could be valid. */
+  int entry = HitPath.NO_ENTRY;
+
+  /** The page's state at the peek or shared hold. */
+  long stamp;
+
+  /** The page size while the cursor is on a page, else 0. */
+  int readLimit;
+
+  /** The page size under an exclusive hold, else 0. */
+  int writeLimit;
+
+  /** The row in which this cursor announces its shared holds, and the slot of the present one. */
+  int row;
+
+  int readerSlot;
+
+  /** The hits left in this batch. The last takes the slow path, which samples it and publishes them all. */
+  int countdown;
+
+  int batch;
+
+  /** Whether this batch has had its sample, so that attempts that fail do not repeat it. */
+  boolean sampled;
+
+  /** Whether anything was put under this exclusive hold. */
+  boolean changed;
+
+  /** Whether the page must be written even if nothing is put, with no change of the engine's in it. */
+  boolean dirtiedByPool;
+
+  /** Whether the engine has called {@link #setLsn} or {@link #markUnlogged} under this hold. */
+  boolean accountedFor;
+
+  /** The page's LSN before this hold, once that is accounted for. */
+  long lsnBefore;
+
+  public Cursor(Entrance entrance) {
+    this.entrance = entrance;
+    this.hits = entrance.hits;
+    this.memory = entrance.slow.frames.memory();
+    this.pageSize = entrance.slow.frames.pageSize();
+    this.address = memory.anyAddress();
+    this.row = entrance.slow.rowOfCaller();
+    this.batch = entrance.slow.firstBatch();
+    this.countdown = batch;
+  }
+
+  @Override
+  public final void land(int newEntry, long newStamp, long newAddress) {
+    entry = newEntry;
+    stamp = newStamp;
+    address = newAddress;
+  }
+
+  @Override
+  public boolean promotes() {
+    return true;
+  }
+
+  /** Tells whether this cursor has itself just loaded the page that it moves to, so that it is no hit. */
+  boolean hasLoadedAhead() {
+    return false;
+  }
+
+  private boolean peekFast(long target) {
+    int left = countdown - 1;
+    if (!isFree() || left <= 0 || !hits.peek(target, this)) {
+      return false;
+    }
+    page = target;
+    countdown = left;
+    mode = PEEKING;
+    readLimit = pageSize;
+    return true;
+  }
+
+  private boolean readFast(long target) {
+    int left = countdown - 1;
+    if (!isFree() || left <= 0) {
+      return false;
+    }
+    int slot = hits.read(target, row, (left & 3) == 2, this);
+    if (slot == HitPath.MISSED) {
+      return false;
+    }
+    readerSlot = slot;
+    return keepHold(slot == HitPath.COUNTED ? COUNTED : ANNOUNCED, target, left);
+  }
+
+  private boolean writeFast(long target) {
+    int left = countdown - 1;
+    if (!isFree() || left <= 0 || !hits.write(target, this)) {
+      return false;
+    }
+    writeLimit = pageSize;
+    return keepHold(EXCLUSIVE, target, left);
+  }
+
+  /** Notes a new hold. If the path has been shut meanwhile, the slow path lets go of it again. */
+  private boolean keepHold(int hold, long target, int left) {
+    mode = hold;
+    page = target;
+    readLimit = pageSize;
+    if (!hits.isOpen()) {
+      return false;
+    }
+    countdown = left;
+    return true;
+  }
+
+  /** Lets go of any hold, and tells whether the cursor is still open. */
+  private boolean isFree() {
+    if (mode > STALE) {
+      release();
+      return mode != CLOSED;
+    }
+    return true;
+  }
+
+  @Override
+  public final void release() {
+    if (mode == ANNOUNCED) {
+      hits.withdraw(readerSlot);
+    } else if (mode == EXCLUSIVE
+        && (accountedFor || !entrance.logged)
+        && entrance.file.hasAllOf(page)
+        && hits.releaseDirty(entry)) {
+      forgetExclusive();
+    } else if (mode == CLOSED) {
+      return;
+    } else if (mode > CLOSED && !(mode == COUNTED && hits.releaseCounted(entry))) {
+      OutOfLine.releaseHold(this);
+    }
+    mode = NO_PAGE;
+    entry = HitPath.NO_ENTRY;
+    readLimit = 0;
+  }
+
+  final void forgetExclusive() {
+    writeLimit = 0;
+    changed = false;
+    dirtiedByPool = false;
+    accountedFor = false;
+  }
+
+  @Override
+  public final boolean validate() {
+    VarHandle
+        .acquireFence(); // Pairs with the fence after an exclusive hold is taken: gets come first.
+    return hits.validate(entry, stamp) || OutOfLine.validate(this);
+  }
+
+  @Override
+  public final void peek(long target) throws IOException {
+    if (!peekFast(target)) {
+      OutOfLine.move(this, target, Access.PEEK);
+    }
+  }
+
+  @Override
+  public final boolean tryPeek(long target) throws IOException {
+    return peekFast(target) || OutOfLine.moveIfInside(this, target, Access.PEEK);
+  }
+
+  @Override
+  public final boolean peekIfResident(long target) {
+    return peekFast(target) || OutOfLine.moveIfResident(this, target, Access.PEEK);
+  }
+
+  @Override
+  public final void read(long target) throws IOException {
+    if (!readFast(target)) {
+      OutOfLine.move(this, target, Access.SHARED);
+    }
+  }
+
+  @Override
+  public final boolean tryRead(long target) throws IOException {
+    return readFast(target) || OutOfLine.tryMove(this, target, Access.SHARED, 0);
+  }
+
+  @Override
+  public final boolean tryRead(long target, Duration wait) throws IOException {
+    return OutOfLine.tryMove(this, target, Access.SHARED, Deadline.nanos(wait));
+  }
+
+  @Override
+  public final boolean readIfResident(long target) {
+    return readFast(target) || OutOfLine.moveIfResident(this, target, Access.SHARED);
+  }
+
+  @Override
+  public final void write(long target) throws IOException {
+    if (!writeFast(target)) {
+      OutOfLine.move(this, target, Access.EXCLUSIVE);
+    }
+  }
+
+  @Override
+  public final boolean tryWrite(long target) throws IOException {
+    return writeFast(target) || OutOfLine.tryMove(this, target, Access.EXCLUSIVE, 0);
+  }
+
+  @Override
+  public final boolean tryWrite(long target, Duration wait) throws IOException {
+    return OutOfLine.tryMove(this, target, Access.EXCLUSIVE, Deadline.nanos(wait));
+  }
+
+  @Override
+  public final boolean writeIfResident(long target) {
+    return writeFast(target) || OutOfLine.moveIfResident(this, target, Access.EXCLUSIVE);
+  }
+
+  @Override
+  public final void writeOrExtend(long target) throws IOException {
+    entrance.slow.holdAnywhere(this, target, true, entrance.file.endOf(target));
+  }
+
+  @Override
+  public final void overwrite(long target) throws IOException {
+    entrance.slow.holdAnywhere(this, target, false, entrance.file.endOf(target));
+    fill(0, pageSize, (byte) 0);
+  }
+
+  @Override
+  public final void preload(long[] pages, int[] offsets, int count) {
+    Objects.checkFromIndexSize(0, count, Math.min(pages.length, offsets.length));
+    entrance.consume(Ranges.preload(hits, memory, pageSize, pages, offsets, count));
+  }
+
+  @Override
+  public final boolean tryUpgrade() {
+    return entrance.slow.tryUpgrade(this);
+  }
+
+  @Override
+  public final boolean tryShare() {
+    return entrance.slow.tryShare(this);
+  }
+
+  @Override
+  public final void downgrade() {
+    entrance.slow.downgrade(this);
+  }
+
+  @Override
+  public final void setLsn(long lsn) {
+    entrance.slow.setLsn(this, lsn);
+  }
+
+  @Override
+  public final void markUnlogged() {
+    lsnBefore = entrance.slow.lsnBeforeHold(this);
+    accountedFor = true;
+  }
+
+  @Override
+  public final boolean needsFullImage() {
+    return entrance.slow.needsFullImage(this);
+  }
+
+  @Override
+  public final long pageNumber() {
+    checkOnPage();
+    return page;
+  }
+
+  @Override
+  public final int pageSize() {
+    return pageSize;
+  }
+
+  @Override
+  public final void close() {
+    release();
+    if (mode != CLOSED) {
+      mode = CLOSED;
+      publishHits();
+    }
+  }
+
+  final void publishHits() {
+    if (countdown != batch) {
+      entrance.file.countHere(Counter.HITS, batch - countdown);
+    }
+  }
+
+  /** Checks a get. Under a peek that is no longer valid, a bad range is no error and reads as zero. */
+  private boolean isReadable(int offset, int length) {
+    return (offset >= 0 && offset <= readLimit - length)
+        || OutOfLine.refuseRead(this, offset, length);
+  }
+
+  /** Checks a put, and returns its address. */
+  private long toWrite(int offset, int length) {
+    if (offset < 0 || offset > writeLimit - length) {
+      throw refuseWrite(offset, length);
+    }
+    changed = true;
+    return address + offset;
+  }
+
+  @Override
+  public final byte getByte(int offset) {
+    return isReadable(offset, Byte.BYTES) ? Memory.getByte(memory, address + offset) : 0;
+  }
+
+  @Override
+  public final void putByte(int offset, byte value) {
+    Memory.putByte(memory, toWrite(offset, Byte.BYTES), value);
+  }
+
+  @Override
+  public final short getShort(int offset) {
+    return isReadable(offset, Short.BYTES) ? Memory.getShort(memory, address + offset) : 0;
+  }
+
+  @Override
+  public final void putShort(int offset, short value) {
+    Memory.putShort(memory, toWrite(offset, Short.BYTES), value);
+  }
+
+  @Override
+  public final int getInt(int offset) {
+    return isReadable(offset, Integer.BYTES) ? Memory.getInt(memory, address + offset) : 0;
+  }
+
+  @Override
+  public final void putInt(int offset, int value) {
+    Memory.putInt(memory, toWrite(offset, Integer.BYTES), value);
+  }
+
+  @Override
+  public final long getLong(int offset) {
+    return isReadable(offset, Long.BYTES) ? Memory.getLong(memory, address + offset) : 0;
+  }
+
+  @Override
+  public final void putLong(int offset, long value) {
+    Memory.putLong(memory, toWrite(offset, Long.BYTES), value);
+  }
+
+  @Override
+  public final char getChar(int offset) {
+    return (char) getShort(offset);
+  }
+
+  @Override
+  public final void putChar(int offset, char value) {
+    putShort(offset, (short) value);
+  }
+
+  @Override
+  public final float getFloat(int offset) {
+    return Float.intBitsToFloat(getInt(offset));
+  }
+
+  @Override
+  public final void putFloat(int offset, float value) {
+    putInt(offset, Float.floatToRawIntBits(value));
+  }
+
+  @Override
+  public final double getDouble(int offset) {
+    return Double.longBitsToDouble(getLong(offset));
+  }
+
+  @Override
+  public final void putDouble(int offset, double value) {
+    putLong(offset, Double.doubleToRawLongBits(value));
+  }
+
+  @Override
+  public final int compareUnsigned(int offset, int length, byte[] key) {
+    return Ranges.compareUnsigned(this, offset, length, key);
+  }
+
+  @Override
+  public final void getBytes(int offset, byte[] target, int targetOffset, int length) {
+    Ranges.get(this, offset, target, targetOffset, length);
+  }
+
+  @Override
+  public final void getBytes(int offset, byte[] target) {
+    Ranges.get(this, offset, target, 0, target.length);
+  }
+
+  @Override
+  public final void getBytes(int offset, ByteBuffer target) {
+    Ranges.get(this, offset, target);
+  }
+
+  @Override
+  public final void putBytes(int offset, byte[] source, int sourceOffset, int length) {
+    Ranges.put(this, offset, source, sourceOffset, length);
+  }
+
+  @Override
+  public final void putBytes(int offset, byte[] source) {
+    Ranges.put(this, offset, source, 0, source.length);
+  }
+
+  @Override
+  public final void putBytes(int offset, ByteBuffer source) {
+    Ranges.put(this, offset, source);
+  }
+
+  @Override
+  public final void copyWithin(int fromOffset, int toOffset, int length) {
+    Ranges.copyWithin(this, fromOffset, toOffset, length);
+  }
+
+  @Override
+  public final void copyTo(int offset, PageCursor target, int targetOffset, int length) {
+    Ranges.copyTo(this, offset, target, targetOffset, length);
+  }
+
+  @Override
+  public final void fill(int offset, int length, byte value) {
+    Ranges.fill(this, offset, length, value);
+  }
+
+  @Override
+  public final ByteBuffer buffer() {
+    return Ranges.view(this);
+  }
+
+  final boolean isHolding() {
+    return mode >= COUNTED;
+  }
+
+  final void checkOnPage() {
+    if (mode == NO_PAGE || mode == CLOSED) {
+      throw wrongMode("This call needs a page, from peek(), read(), write() or a scan's next()");
+    }
+  }
+
+  final RuntimeException refuseWrite(int offset, int length) {
+    return writeLimit == 0
+        ? wrongMode("A put needs an exclusive hold, from write() or tryUpgrade()")
+        : outside(offset, length);
+  }
+
+  final IndexOutOfBoundsException outside(int offset, int length) {
+    return new IndexOutOfBoundsException(
+        "A range must lie within the page: offset=" + offset + ", length=" + length + ", pageSize="
+            + pageSize + ", page=" + page + ". Offsets count from the start of the page");
+  }
+
+  /** Makes the exception for a call that needs more than the cursor has. */
+  final IllegalStateException wrongMode(String needed) {
+    return new IllegalStateException(needed + ", but this is " + this);
+  }
+
+  @Override
+  public final String toString() {
+    return "a cursor of " + entrance.file + " that "
+        + switch (mode) {
+          case NO_PAGE -> "is new or released";
+          case CLOSED -> "is closed";
+          case PEEKING, STALE -> "peeks at page " + page;
+          case EXCLUSIVE -> "holds page " + page + " exclusively";
+          default -> "holds page " + page + " shared";
+        };
+  }
+}

@@ -1,0 +1,93 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.table.HitPath;
+import java.io.IOException;
+
+/**
+ * One handle's way into a file's pages, which all of its cursors share. It keeps its hit path shut
+ * whenever an access needs any further check, so closing, truncating, failing and observing cost hits
+ * nothing.
+ */
+public final class Entrance {
+  final CachedFile file;
+  final SlowPath slow;
+  final HitPath hits;
+  final boolean logged;
+  private volatile boolean closed;
+
+  /** Never read. The rare store to it keeps the compiler from dropping a preload's loads. */
+  int sink;
+
+  public Entrance(CachedFile file, SlowPath slow) {
+    this.file = file;
+    this.slow = slow;
+    this.hits = file.latches().newHitPath();
+    this.logged = file.isLogged();
+  }
+
+  public CachedFile file() {
+    return file;
+  }
+
+  /** Returns a new cursor on a new page at the file's end. */
+  public Cursor allocate() throws IOException {
+    checkOpen();
+    Cursor cursor = new Cursor(this);
+    checkWritable();
+    slow.allocate(cursor, slow.allocator::take);
+    return cursor;
+  }
+
+  /** Opens or shuts the hit path. Call it after each change of what {@link #mayHit} depends on. */
+  public synchronized void refresh() {
+    hits.setOpen(mayHit());
+  }
+
+  /** Notices, on a slow path, that the table has grown. */
+  void refreshIfStale() {
+    if (hits.isStale(mayHit())) {
+      refresh();
+    }
+  }
+
+  private boolean mayHit() {
+    return !closed
+        && !slow.observer.isOn()
+        && !file.durability().hasFailed()
+        && !file.isRefusingHolds();
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public void setClosed(boolean value) {
+    closed = value;
+    refresh();
+  }
+
+  /** Tells whether a hold that was just taken may be kept. */
+  boolean mayKeepHold(long page) {
+    return file.mayHold(page) && !closed && !file.durability().hasFailed();
+  }
+
+  public void checkOpen() {
+    if (closed || file.isClosing()) {
+      throw file.closed();
+    }
+  }
+
+  public void checkWritable() {
+    if (file.options().readOnly()) {
+      throw new IllegalStateException(
+          file + " is open read-only; open it without that option to change it");
+    }
+  }
+
+  void consume(int sum) {
+    if (sum == Integer.MIN_VALUE + 1) {
+      sink++;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.internal.table.Access;
+import java.io.IOException;
+
+/**
+ * Calls a cursor's slow paths where the JIT will not inline them.
+ *
+ * <p>A pool starts with misses, so the JIT takes the slow paths for hot ones and copies them into the
+ * caller's loop. Each hit then spills registers for them, and takes up to twice as long. Only the JDK may
+ * forbid inlining outright, but HotSpot leaves the methods of exception classes alone. That is the only
+ * reason why this is one, and on another JVM it is merely a detour.
+ */
+@SuppressWarnings("serial")
+final class OutOfLine extends Exception {
+  private OutOfLine() {}
+
+  static void move(Cursor cursor, long target, Access access) throws IOException {
+    if (!moveIfInside(cursor, target, access)) {
+      throw cursor.entrance.file.outside(target);
+    }
+  }
+
+  static boolean moveIfInside(Cursor cursor, long target, Access access) throws IOException {
+    return cursor.entrance.slow.moveIfInside(cursor, target, access, true);
+  }
+
+  static boolean tryMove(Cursor cursor, long target, Access access, long waitNanos)
+      throws IOException {
+    return cursor.entrance.slow.tryMove(cursor, target, access, waitNanos);
+  }
+
+  static boolean moveIfResident(Cursor cursor, long target, Access access) {
+    return cursor.entrance.slow.moveIfResident(cursor, target, access);
+  }
+
+  static boolean validate(Cursor cursor) {
+    return cursor.entrance.slow.validate(cursor);
+  }
+
+  static void releaseHold(Cursor cursor) {
+    cursor.entrance.slow.releaseHold(cursor);
+  }
+
+  /** Throws, unless the range may have come from a torn page. */
+  static boolean refuseRead(Cursor cursor, int offset, int length) {
+    if (cursor.validate()) {
+      throw cursor.outside(offset, length);
+    }
+    return false;
+  }
+}

@@ -1,0 +1,405 @@
+package io.bufferpool.internal.cursor;
+
+import static io.bufferpool.internal.cursor.Cursor.ANNOUNCED;
+import static io.bufferpool.internal.cursor.Cursor.CLOSED;
+import static io.bufferpool.internal.cursor.Cursor.COUNTED;
+import static io.bufferpool.internal.cursor.Cursor.EXCLUSIVE;
+import static io.bufferpool.internal.cursor.Cursor.PEEKING;
+import static io.bufferpool.internal.cursor.Cursor.STALE;
+
+import io.bufferpool.PoolExhaustedException;
+import io.bufferpool.internal.cache.Cleaners;
+import io.bufferpool.internal.cache.FrameAllocator;
+import io.bufferpool.internal.cache.FrameSupply;
+import io.bufferpool.internal.cache.PageLoader;
+import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cache.Sampler;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Descriptors;
+import io.bufferpool.internal.memory.Frames;
+import io.bufferpool.internal.memory.Sites;
+import io.bufferpool.internal.stats.Counter;
+import io.bufferpool.internal.stats.Distribution;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.table.Access;
+import io.bufferpool.internal.table.HitPath;
+import io.bufferpool.internal.table.Latches;
+import io.bufferpool.internal.table.PageState;
+import io.bufferpool.internal.table.ReaderSlots;
+import io.bufferpool.internal.write.LogGate;
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The whole protocol of a pool's cursors: sampling, telling the evictor, waiting, loading, changing a hold
+ * and letting go. It keeps nothing of any cursor, so all share one.
+ */
+public final class SlowPath {
+  /** One below a multiple of four, so that a new cursor's first hit is one that biases a hot page. */
+  private static final int HITS_PER_BATCH = 1023;
+
+  final Frames frames;
+  final FrameAllocator allocator;
+  final Observer observer;
+  private final Descriptors descriptors;
+  private final Sites sites;
+  private final ReaderSlots slots;
+  private final Residents residents;
+  private final PageLoader loader;
+  private final Cleaners cleaners;
+  private final LogGate gate;
+  private final @Nullable Sampler sampler;
+
+  /** What came of a move. */
+  private enum Outcome {
+    ARRIVED,
+    OUTSIDE_FILE,
+    BUSY
+  }
+
+  public SlowPath(
+      Frames frames,
+      ReaderSlots slots,
+      Residents residents,
+      FrameAllocator allocator,
+      PageLoader loader,
+      Cleaners cleaners,
+      LogGate gate,
+      @Nullable Sampler sampler,
+      Observer observer) {
+    this.frames = frames;
+    this.descriptors = new Descriptors(frames);
+    this.sites = residents.partitions().sites();
+    this.slots = slots;
+    this.residents = residents;
+    this.allocator = allocator;
+    this.loader = loader;
+    this.cleaners = cleaners;
+    this.gate = gate;
+    this.sampler = sampler;
+    this.observer = observer;
+  }
+
+  int firstBatch() {
+    return sampler == null ? HITS_PER_BATCH : sampler.firstInterval();
+  }
+
+  int rowOfCaller() {
+    return slots.row(sites.likely().index(), (int) Thread.currentThread().getId());
+  }
+
+  /**
+   * Moves to a page, waiting until the timeout. Returns false if the page is outside the file.
+   *
+   * @param read false if the page will be replaced whole, so that a miss need not read it
+   */
+  boolean moveIfInside(Cursor cursor, long target, Access access, boolean read) throws IOException {
+    CachedFile file = cursor.entrance.file;
+    leave(cursor, access);
+    if (access == Access.EXCLUSIVE) {
+      cleaners.throttle(file, target);
+    }
+    observer.beforeMove();
+    if (tryHit(cursor, target, access)) {
+      return true;
+    }
+    Deadline deadline = file.deadline();
+    Outcome outcome = loadOrWait(cursor, target, access, read, deadline);
+    if (outcome == Outcome.BUSY) {
+      throw file.timeout(target, deadline);
+    }
+    return outcome == Outcome.ARRIVED;
+  }
+
+  boolean tryMove(Cursor cursor, long target, Access access, long waitNanos) throws IOException {
+    leave(cursor, access);
+    observer.beforeMove();
+    try {
+      Outcome outcome = tryHit(cursor, target, access)
+          ? Outcome.ARRIVED
+          : loadOrWait(cursor, target, access, true, new Deadline(waitNanos));
+      if (outcome == Outcome.OUTSIDE_FILE) {
+        throw cursor.entrance.file.outside(target);
+      }
+      return outcome == Outcome.ARRIVED;
+    } catch (PoolExhaustedException e) {
+      return false;
+    }
+  }
+
+  boolean moveIfResident(Cursor cursor, long target, Access access) {
+    leave(cursor, access);
+    if (tryHit(cursor, target, access)) {
+      return true;
+    }
+    cursor.entrance.checkOpen();
+    if (target < 0 || target >= cursor.entrance.file.pageCount()) {
+      throw cursor.entrance.file.outside(target);
+    }
+    return false;
+  }
+
+  /** Holds a page exclusively. If it is past the end, the file grows to {@code length} first. */
+  void holdAnywhere(Cursor cursor, long target, boolean read, long length) throws IOException {
+    CachedFile file = cursor.entrance.file;
+    leave(cursor, Access.PEEK);
+    cursor.entrance.checkOpen();
+    cursor.entrance.checkWritable();
+    if (target < 0) {
+      throw file.outside(target);
+    }
+    while (!moveIfInside(cursor, target, Access.EXCLUSIVE, read)) {
+      if (loader.extend(file, target, length, file.deadline())) {
+        adoptNewPage(cursor, target);
+        return;
+      }
+    }
+  }
+
+  /** Puts a cursor that is on no page on a new one at the file's end. */
+  void allocate(Cursor cursor, FrameSupply supply) throws IOException {
+    CachedFile file = cursor.entrance.file;
+    cleaners.throttle(file, -1);
+    adoptNewPage(cursor, loader.allocate(file, supply, cursor.promotes(), file.deadline()));
+  }
+
+  private void adoptNewPage(Cursor cursor, long page) {
+    arrive(cursor, page, Access.EXCLUSIVE, 0);
+    cursor.dirtiedByPool = true;
+    observer.arrived(cursor);
+  }
+
+  /** Releases the page before a move, and checks that the move is allowed. */
+  static void leave(Cursor cursor, Access access) {
+    cursor.release();
+    if (cursor.mode == CLOSED) {
+      throw cursor.wrongMode("Moving needs an open cursor, from cursor()");
+    }
+    if (access == Access.EXCLUSIVE) {
+      cursor.entrance.checkWritable();
+    }
+  }
+
+  private boolean tryHit(Cursor cursor, long target, Access access) {
+    Entrance entrance = cursor.entrance;
+    entrance.refreshIfStale();
+    if (cursor.countdown == 1 && sampler != null && !cursor.sampled) {
+      cursor.sampled = sampler.sample(entrance.file, target);
+    }
+    return !entrance.isClosed()
+        && hit(cursor, target, access, entrance.file.latches().tryAcquire(target, access));
+  }
+
+  private Outcome loadOrWait(
+      Cursor cursor, long target, Access access, boolean read, Deadline deadline)
+      throws IOException {
+    CachedFile file = cursor.entrance.file;
+    while (true) {
+      boolean inside = file.mayHold(target);
+      cursor.entrance.checkOpen();
+      file.durability().check();
+      // Twice, because a close may have begun and failed in between.
+      if (!inside && !file.mayHold(target)) {
+        cursor.entrance.checkOpen();
+        return Outcome.OUTSIDE_FILE;
+      }
+      long state = await(file, target, access, deadline);
+      if (state == PageState.ABSENT
+          ? miss(cursor, target, access, read, deadline)
+          : hit(cursor, target, access, state)) {
+        return Outcome.ARRIVED;
+      }
+      if (state == PageState.BUSY && file.mayHold(target) && deadline.hasPassed()) {
+        return Outcome.BUSY;
+      }
+    }
+  }
+
+  private static long await(CachedFile file, long target, Access access, Deadline deadline) {
+    long state = file.latches().tryAcquire(target, access);
+    if (state != PageState.BUSY || deadline.isTry()) {
+      return state;
+    }
+    file.countHere(Counter.LATCH_WAITS, 1);
+    long start = System.nanoTime();
+    state = file.latches().acquire(target, access, deadline, () -> !file.mayHold(target));
+    file.recordSince(Distribution.LATCH_WAIT, start);
+    return state;
+  }
+
+  /** Arrives on a page, given the result of an attempt at it. */
+  private boolean hit(Cursor cursor, long target, Access access, long state) {
+    if (!PageState.isResident(state)) {
+      return false;
+    }
+    CachedFile file = cursor.entrance.file;
+    arrive(cursor, target, access, state);
+    if (!cursor.entrance.mayKeepHold(target)) {
+      cursor.release();
+      return false;
+    }
+    if (!PageState.isAtTop(state)) {
+      if (cursor.promotes()) {
+        residents.touch(file, target, state, cursor.address);
+      }
+    } else if (access == Access.SHARED && cursor.countdown > 1) {
+      // Another cursor may have had this one's slot, so it tries another row from now on.
+      cursor.row = slots.row(sites.likely().index(), ThreadLocalRandom.current().nextInt());
+    }
+    observer.arrived(cursor);
+    if (cursor.hasLoadedAhead()) {
+      file.countHere(Counter.MISSES, 1);
+    } else if (--cursor.countdown <= 0) {
+      cursor.publishHits();
+      cursor.batch = sampler == null ? HITS_PER_BATCH : sampler.nextInterval();
+      cursor.countdown = cursor.batch;
+      cursor.sampled = false;
+      cursor.row = slots.sameRowOn(sites.likely().index(), cursor.row);
+    }
+    return true;
+  }
+
+  private boolean miss(Cursor cursor, long target, Access access, boolean read, Deadline deadline)
+      throws IOException {
+    CachedFile file = cursor.entrance.file;
+    if (!loader.load(file, target, read, deadline)) {
+      return false;
+    }
+    arrive(cursor, target, access, 0);
+    if (access != Access.EXCLUSIVE) {
+      cursor.stamp = Latches.stampAfter(
+          file.latches().releaseExclusive(target, false, access == Access.SHARED));
+    }
+    observer.arrived(cursor);
+    return true;
+  }
+
+  private static void arrive(Cursor cursor, long page, Access access, long state) {
+    cursor.mode = access == Access.PEEK ? PEEKING : access == Access.SHARED ? COUNTED : EXCLUSIVE;
+    cursor.page = page;
+    cursor.land(
+        cursor.entrance.hits.entryOf(page), state, cursor.entrance.file.table().address(page));
+    cursor.readLimit = cursor.pageSize;
+    cursor.writeLimit = access == Access.EXCLUSIVE ? cursor.pageSize : 0;
+  }
+
+  boolean validate(Cursor cursor) {
+    cursor.checkOnPage();
+    if (cursor.mode == PEEKING && !observer.spoils(cursor)) {
+      long state = cursor.entrance.file.table().state(cursor.page);
+      if (!PageState.isResident(state) || !PageState.isUnchanged(cursor.stamp, state)) {
+        markStale(cursor);
+      }
+    }
+    return cursor.mode != STALE;
+  }
+
+  static void markStale(Cursor cursor) {
+    cursor.mode = STALE;
+    cursor.entry = HitPath.NO_ENTRY;
+  }
+
+  boolean tryUpgrade(Cursor cursor) {
+    cursor.checkOnPage();
+    cursor.entrance.checkWritable();
+    observer.spoils(cursor);
+    int mode = cursor.mode;
+    if (mode == EXCLUSIVE || mode == STALE) {
+      return mode == EXCLUSIVE;
+    }
+    Latches latches = cursor.entrance.file.latches();
+    int ownSlot = mode == ANNOUNCED ? cursor.readerSlot : ReaderSlots.NONE;
+    if (!latches.tryUpgrade(cursor.page, cursor.stamp, mode == COUNTED ? 1 : 0, ownSlot)) {
+      return false;
+    }
+    if (mode == PEEKING && !cursor.entrance.mayKeepHold(cursor.page)) {
+      latches.releaseExclusive(cursor.page);
+      return false;
+    }
+    cursor.mode = EXCLUSIVE;
+    cursor.writeLimit = cursor.pageSize;
+    observer.held(cursor);
+    return true;
+  }
+
+  boolean tryShare(Cursor cursor) {
+    cursor.checkOnPage();
+    observer.spoils(cursor);
+    if (cursor.mode != PEEKING) {
+      return cursor.isHolding();
+    }
+    Latches latches = cursor.entrance.file.latches();
+    long state = latches.tryAcquire(cursor.page, Access.SHARED);
+    if (!PageState.isResident(state)) {
+      return false;
+    }
+    if (!PageState.isUnchanged(cursor.stamp, state) || !cursor.entrance.mayKeepHold(cursor.page)) {
+      latches.releaseShared(cursor.page);
+      return false;
+    }
+    cursor.mode = COUNTED;
+    observer.held(cursor);
+    return true;
+  }
+
+  void downgrade(Cursor cursor) {
+    if (cursor.mode != EXCLUSIVE) {
+      throw cursor.wrongMode("Only an exclusive hold, from write(), can be downgraded");
+    }
+    endExclusive(cursor, true);
+    cursor.mode = COUNTED;
+    cursor.stamp = cursor.entrance.file.table().state(cursor.page);
+  }
+
+  /** Ends a counted or exclusive hold. */
+  void releaseHold(Cursor cursor) {
+    observer.released(cursor);
+    if (cursor.mode == EXCLUSIVE) {
+      endExclusive(cursor, false);
+    } else {
+      cursor.entrance.file.latches().releaseShared(cursor.page);
+    }
+  }
+
+  private void endExclusive(Cursor cursor, boolean keepShared) {
+    CachedFile file = cursor.entrance.file;
+    if (cursor.changed) {
+      file.extendTo(file.endOf(cursor.page));
+      if (file.isLogged() && !cursor.accountedFor) {
+        file.durability()
+            .fail(new IllegalStateException("page " + cursor.page
+                + " was changed and released with neither setLsn nor markUnlogged"));
+      }
+    }
+    if (cursor.changed || cursor.dirtiedByPool) {
+      residents.releaseChanged(file, cursor.page, cursor.address, keepShared);
+    } else {
+      file.latches().releaseExclusive(cursor.page, false, keepShared);
+    }
+    cursor.forgetExclusive();
+  }
+
+  void setLsn(Cursor cursor, long lsn) {
+    if (lsn < 0) {
+      throw new IllegalArgumentException(
+          "An LSN is the end of a log record, and not negative: lsn=" + lsn);
+    }
+    cursor.markUnlogged();
+    if (cursor.entrance.logged) {
+      descriptors.setLsn(cursor.address, Math.max(lsn, descriptors.lsn(cursor.address)));
+    }
+    cursor.changed = true;
+  }
+
+  boolean needsFullImage(Cursor cursor) {
+    return gate.needsFullImage(lsnBeforeHold(cursor)) && cursor.entrance.logged;
+  }
+
+  long lsnBeforeHold(Cursor cursor) {
+    if (cursor.mode != EXCLUSIVE) {
+      throw cursor.wrongMode("Logging a change needs an exclusive hold, from write()");
+    }
+    return cursor.accountedFor ? cursor.lsnBefore : descriptors.lsn(cursor.address);
+  }
+}
