@@ -36,6 +36,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <jmh.version>1.37</jmh.version>
+    <!-- For the tests' JVM. From JDK 22 it lets core reach frames through java.lang.foreign. -->
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencyManagement>
