@@ -33,6 +33,33 @@ final class CaffeineCache implements PageCache {
   }
 
   @Override
+  public long descend(long[] keys) {
+    long sum = 0;
+    for (long key : keys) {
+      long next = TreeFile.ROOT;
+      for (int level = 0; level < TreeFile.LEVELS; level++) {
+        next = search(pages.get(next), key);
+      }
+      sum += next;
+    }
+    return sum;
+  }
+
+  private static long search(ByteBuffer page, long key) {
+    int low = 0;
+    int high = page.getInt(TreeFile.COUNT);
+    while (high - low > 1) {
+      int middle = (low + high) >>> 1;
+      if (page.getLong(TreeFile.keyOffset(middle)) <= key) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return (long) page.getInt(TreeFile.FIRST) + low;
+  }
+
+  @Override
   public void write(long[] positions, long tag) {
     for (long position : positions) {
       pageOf(position).putLong(DataFile.offset(position), position + tag);

@@ -39,6 +39,35 @@ final class MappedFile implements PageCache {
   }
 
   @Override
+  public long descend(long[] keys) {
+    long sum = 0;
+    for (long key : keys) {
+      long next = TreeFile.ROOT;
+      for (int level = 0; level < TreeFile.LEVELS; level++) {
+        long position = next << DataFile.PAGE_SHIFT;
+        next =
+            search(parts[(int) (position >>> PART_SHIFT)], (int) position & (PART_BYTES - 1), key);
+      }
+      sum += next;
+    }
+    return sum;
+  }
+
+  private static long search(ByteBuffer part, int start, long key) {
+    int low = 0;
+    int high = part.getInt(start + TreeFile.COUNT);
+    while (high - low > 1) {
+      int middle = (low + high) >>> 1;
+      if (part.getLong(start + TreeFile.keyOffset(middle)) <= key) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return (long) part.getInt(start + TreeFile.FIRST) + low;
+  }
+
+  @Override
   public void write(long[] positions, long tag) {
     for (long position : positions) {
       parts[(int) (position >>> PART_SHIFT)].putLong(

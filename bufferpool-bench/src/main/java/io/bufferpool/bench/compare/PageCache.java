@@ -17,6 +17,12 @@ public interface PageCache extends Closeable {
     return read(positions);
   }
 
+  /**
+   * Looks each key up from the root, in the cheapest safe way, and returns the sum of their rows. The
+   * cache must be over a {@link TreeFile}.
+   */
+  long descend(long[] keys) throws IOException;
+
   /** Sets each long to its position plus a tag. */
   void write(long[] positions, long tag) throws IOException;
 

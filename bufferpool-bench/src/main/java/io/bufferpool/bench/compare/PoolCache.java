@@ -8,6 +8,8 @@ import java.io.IOException;
 
 /** This library, through its public API. Each call uses one cursor for all its accesses. */
 record PoolCache(BufferPool pool, PagedFile file) implements PageCache {
+  private static final int BATCH = 32;
+
   @Override
   public long read(long[] positions) throws IOException {
     long sum = 0;
@@ -45,6 +47,65 @@ record PoolCache(BufferPool pool, PagedFile file) implements PageCache {
       }
     }
     return sum;
+  }
+
+  /** As {@link #read}, but it preloads each batch of positions before it peeks at them. */
+  long readPreloaded(long[] positions) throws IOException {
+    long[] pages = new long[BATCH];
+    int[] offsets = new int[BATCH];
+    long sum = 0;
+    try (PageCursor cursor = file.cursor()) {
+      for (int start = 0; start < positions.length; start += BATCH) {
+        int count = Math.min(BATCH, positions.length - start);
+        for (int index = 0; index < count; index++) {
+          pages[index] = positions[start + index] >>> DataFile.PAGE_SHIFT;
+          offsets[index] = DataFile.offset(positions[start + index]);
+        }
+        cursor.preload(pages, offsets, count);
+        for (int index = 0; index < count; index++) {
+          long value;
+          do {
+            cursor.peek(pages[index]);
+            value = cursor.getLong(offsets[index]);
+          } while (!cursor.validate());
+          sum += DataFile.untagged(value);
+        }
+      }
+    }
+    return sum;
+  }
+
+  @Override
+  public long descend(long[] keys) throws IOException {
+    long sum = 0;
+    try (PageCursor cursor = file.cursor()) {
+      for (long key : keys) {
+        long next = TreeFile.ROOT;
+        for (int level = 0; level < TreeFile.LEVELS; level++) {
+          long page = next;
+          do {
+            cursor.peek(page);
+            next = search(cursor, key);
+          } while (!cursor.validate());
+        }
+        sum += next;
+      }
+    }
+    return sum;
+  }
+
+  private static long search(PageCursor cursor, long key) {
+    int low = 0;
+    int high = cursor.getInt(TreeFile.COUNT);
+    while (high - low > 1) {
+      int middle = (low + high) >>> 1;
+      if (cursor.getLong(TreeFile.keyOffset(middle)) <= key) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return (long) cursor.getInt(TreeFile.FIRST) + low;
   }
 
   @Override

@@ -16,6 +16,23 @@ final class Positions {
         .toArray();
   }
 
+  /** Returns the position of each page's first long, in order. */
+  static long[] firstLongs(long pages) {
+    return LongStream.range(0, pages).map(page -> page * DataFile.PAGE_SIZE).toArray();
+  }
+
+  /** Returns one position in each page, in random order. */
+  static long[] eachPageOnce(long seed, int pages) {
+    SplittableRandom random = new SplittableRandom(seed);
+    long[] positions = new long[pages];
+    for (int page = 0; page < pages; page++) {
+      int place = random.nextInt(page + 1);
+      positions[page] = positions[place];
+      positions[place] = within(page, random);
+    }
+    return positions;
+  }
+
   /** Draws ranks from the continuous form of Zipf's law, and scatters them over the pages. */
   static long[] zipf(long seed, int count, long pages) {
     SplittableRandom random = new SplittableRandom(seed);

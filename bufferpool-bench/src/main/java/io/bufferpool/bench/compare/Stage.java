@@ -10,11 +10,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
 
 /** The files and caches of one contest, which all go when it ends. */
 final class Stage implements Closeable {
   static final String POOL = "bufferpool";
+
+  /** Enough reads of each page to load it and to bring its usage to the top. */
+  static final int LOADING_PASSES = 6;
+
+  /** What a new file is to hold. */
+  interface Contents {
+    void writeTo(Path path) throws IOException;
+  }
 
   /** The pages of the large resident file. Other sizes follow it. */
   final int pages;
@@ -40,18 +47,26 @@ final class Stage implements Closeable {
 
   /** Makes a data file. Each arm has its own, so none warms or dirties another's. */
   Path file(long filePages) throws IOException {
+    return file(path -> DataFile.create(path, filePages));
+  }
+
+  Path file(Contents contents) throws IOException {
     Path path = Files.createTempFile(folder, "bufferpool-compare", ".db");
     path.toFile().deleteOnExit();
     Closeable deletion = () -> Files.deleteIfExists(path);
     opened.push(deletion);
-    DataFile.create(path, filePages);
+    contents.writeTo(path);
     return path;
   }
 
   /** Opens a pool with default settings but for its size and the given changes. */
   PoolCache pool(int frames, long filePages, UnaryOperator<BufferPool.Builder> changes)
       throws IOException {
-    Path path = file(filePages);
+    return pool(frames, file(filePages), changes);
+  }
+
+  private PoolCache pool(int frames, Path path, UnaryOperator<BufferPool.Builder> changes)
+      throws IOException {
     BufferPool pool = changes.apply(BufferPool.builder().frames(frames)).build();
     keep(pool::abandon);
     return new PoolCache(pool, pool.open(path));
@@ -59,10 +74,14 @@ final class Stage implements Closeable {
 
   /** Returns the pool, and then each peer, over files of their own. */
   Map<String, PageCache> caches(int frames, long filePages) throws IOException {
+    return caches(frames, path -> DataFile.create(path, filePages));
+  }
+
+  Map<String, PageCache> caches(int frames, Contents contents) throws IOException {
     Map<String, PageCache> caches = new LinkedHashMap<>();
-    caches.put(POOL, pool(frames, filePages, builder -> builder));
+    caches.put(POOL, pool(frames, file(contents), builder -> builder));
     for (Peer peer : peers) {
-      caches.put(peer.name(), keep(peer.open(file(filePages), frames)));
+      caches.put(peer.name(), keep(peer.open(file(contents), frames)));
     }
     return caches;
   }
@@ -83,9 +102,8 @@ final class Stage implements Closeable {
   }
 
   static <T extends PageCache> T load(T cache, long filePages) throws IOException {
-    long[] firstLongs =
-        LongStream.range(0, filePages).map(page -> page * DataFile.PAGE_SIZE).toArray();
-    for (int pass = 0; pass < 6; pass++) {
+    long[] firstLongs = Positions.firstLongs(filePages);
+    for (int pass = 0; pass < LOADING_PASSES; pass++) {
       Arm.timeReads("loading", firstLongs, cache::read);
     }
     return cache;

@@ -20,6 +20,11 @@ enum Work {
   CHECKPOINT,
   ZIPF,
   VARIANTS,
+  PRELOADED,
+  DESCENT,
+  RISING,
+  RISING_SHARED,
+  NEW_CURSOR,
   MANY_THREADS,
   FALSE_SHARING,
   METADATA,
@@ -53,6 +58,11 @@ enum Work {
       case CHECKPOINT -> results.race(this, IoContests.checkpoint(stage));
       case ZIPF -> results.race(this, HitContests.zipf(stage));
       case VARIANTS -> results.race(this, HitContests.variants(stage));
+      case PRELOADED -> results.race(this, LookupContests.preloaded(stage));
+      case DESCENT -> results.race(this, LookupContests.descent(stage));
+      case RISING -> results.race(this, new RisingUsage(stage, /* shared= */ false).arms());
+      case RISING_SHARED -> results.race(this, new RisingUsage(stage, /* shared= */ true).arms());
+      case NEW_CURSOR -> results.race(this, LookupContests.newCursor(stage));
       case MANY_THREADS -> results.race(this, HitContests.manyThreads(stage));
       case FALSE_SHARING -> results.race(this, HitContests.falseSharing(stage));
       case METADATA -> Footprint.measure(stage, results);

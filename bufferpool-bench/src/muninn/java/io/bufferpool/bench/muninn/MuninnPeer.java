@@ -3,6 +3,7 @@ package io.bufferpool.bench.muninn;
 import io.bufferpool.bench.compare.DataFile;
 import io.bufferpool.bench.compare.PageCache;
 import io.bufferpool.bench.compare.Peer;
+import io.bufferpool.bench.compare.TreeFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.neo4j.io.fs.DefaultFileSystemAbstraction;
@@ -52,6 +53,38 @@ public final class MuninnPeer implements Peer {
         }
       }
       return sum;
+    }
+
+    @Override
+    public long descend(long[] keys) throws IOException {
+      long sum = 0;
+      try (PageCursor cursor = cursor(PagedFile.PF_SHARED_READ_LOCK)) {
+        for (long key : keys) {
+          long next = TreeFile.ROOT;
+          for (int level = 0; level < TreeFile.LEVELS; level++) {
+            cursor.next(next);
+            do {
+              next = search(cursor, key);
+            } while (cursor.shouldRetry());
+          }
+          sum += next;
+        }
+      }
+      return sum;
+    }
+
+    private static long search(PageCursor cursor, long key) {
+      int low = 0;
+      int high = cursor.getInt(TreeFile.COUNT);
+      while (high - low > 1) {
+        int middle = (low + high) >>> 1;
+        if (cursor.getLong(TreeFile.keyOffset(middle)) <= key) {
+          low = middle;
+        } else {
+          high = middle;
+        }
+      }
+      return (long) cursor.getInt(TreeFile.FIRST) + low;
     }
 
     @Override
