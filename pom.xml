@@ -206,6 +206,7 @@
         <version>3.6.0</version>
         <configuration>
           <configLocation>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</configLocation>
+          <propertyExpansion>imports=${maven.multiModuleProjectDirectory}/.mvn/imports.xml</propertyExpansion>
           <includeTestSourceDirectory>true</includeTestSourceDirectory>
           <sourceDirectories><dir>${project.basedir}/src/main/java</dir></sourceDirectories>
           <testSourceDirectories><dir>${project.basedir}/src/test/java</dir></testSourceDirectories>
