@@ -30,7 +30,9 @@ final class Node {
 
   static final int CHECKSUM = 0;
 
-  private static final int LEVEL = 4;
+  /** The field that a search reads first. */
+  static final int LEVEL = 4;
+
   private static final int COUNT = 8;
   private static final int WIDTH = 12;
   private static final int NEXT = 16;
@@ -78,6 +80,10 @@ final class Node {
 
   void copyValue(int slot, byte[] target) {
     page.getBytes(offset(slot) + Long.BYTES, target);
+  }
+
+  boolean valueEquals(int slot, byte[] value) {
+    return page.compareUnsigned(offset(slot) + Long.BYTES, value.length, value) == 0;
   }
 
   /** Returns the first slot whose key is at least the given one, or the count if there is none. */

@@ -3,13 +3,14 @@ package io.bufferpool.bench.btree;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import java.io.IOException;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's access to a {@link BTree}, by optimistic latch coupling. It reuses two cursors, and
+ * One thread's access to a {@link BTree}, by optimistic latch coupling. It reuses its cursors, and
  * holds no page between calls.
  *
  * <ol>
@@ -32,6 +33,7 @@ public final class Session implements AutoCloseable {
   private final PagedFile file;
   private final TreeLog log;
   private final int valueBytes;
+  private final MultiGet multiGet;
   private Node parent;
   private Node node;
 
@@ -39,6 +41,7 @@ public final class Session implements AutoCloseable {
     this.file = file;
     this.log = log;
     this.valueBytes = valueBytes;
+    this.multiGet = new MultiGet(file, valueBytes);
     this.parent = new Node(file.cursor());
     this.node = new Node(file.cursor());
   }
@@ -61,15 +64,20 @@ public final class Session implements AutoCloseable {
   }
 
   /**
+   * Returns what {@link #get} would for each key, in the order of the keys, which may repeat. It is
+   * no snapshot: each element is what its key had at some moment during the call.
+   */
+  public List<byte @Nullable []> getAll(long... keys) throws IOException {
+    return multiGet.getAll(keys, this::get);
+  }
+
+  /**
    * Adds or replaces a key's value. Others see it at once; it is durable after {@link BTree#commit}.
    *
    * @throws IllegalArgumentException if the value is not of the tree's size
    */
   public void put(long key, byte[] value) throws IOException {
-    if (value.length != valueBytes) {
-      throw new IllegalArgumentException(
-          "The value has " + value.length + " bytes; give this tree exactly " + valueBytes);
-    }
+    checkSize("value", value);
     for (int attempt = 0; !tryPut(key, value); ) {
       backOff(++attempt);
     }
@@ -111,6 +119,42 @@ public final class Session implements AutoCloseable {
       node.splitInto(right);
       parent.putChild(right.key(0), page.pageNumber());
       log.logImages(parent, node, right);
+    }
+  }
+
+  /**
+   * Replaces a key's value if it equals the expected one, in one atomic step, and returns whether it
+   * did. If the key is absent or has another value, the call holds no page and logs nothing.
+   *
+   * @throws IllegalArgumentException if either value is not of the tree's size
+   */
+  public boolean replace(long key, byte[] expected, byte[] value) throws IOException {
+    checkSize("expected value", expected);
+    checkSize("value", value);
+    try {
+      for (int attempt = 0; ; backOff(++attempt)) {
+        if (tryDescend(key, /* stopIfFull= */ false)) {
+          int slot = node.search(key);
+          if (!node.holds(slot, key) || !node.valueEquals(slot, expected)) {
+            if (node.page.validate()) {
+              return false;
+            }
+          } else if (node.page.tryUpgrade()) { // The leaf is unchanged, so the comparison stands.
+            node.put(key, value);
+            log.logPut(node, key, value);
+            return true;
+          }
+        }
+      }
+    } finally {
+      release();
+    }
+  }
+
+  private void checkSize(String name, byte[] value) {
+    if (value.length != valueBytes) {
+      throw new IllegalArgumentException(
+          "The " + name + " has " + value.length + " bytes; give this tree exactly " + valueBytes);
     }
   }
 
@@ -219,5 +263,6 @@ public final class Session implements AutoCloseable {
   public void close() {
     node.page.close();
     parent.page.close();
+    multiGet.close();
   }
 }

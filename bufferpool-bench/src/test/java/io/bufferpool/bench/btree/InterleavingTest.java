@@ -1,6 +1,8 @@
 package io.bufferpool.bench.btree;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.FileOptions;
@@ -13,7 +15,12 @@ import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -106,6 +113,106 @@ class InterleavingTest {
     try (BTree tree = Trees.open(disk, Trees.pool(64))) {
       assertEquals(Map.of(1L, 1L, 2L, 2L), Trees.contents(tree));
     }
+  }
+
+  @Test
+  void aBatchFindsAKeyThatASplitMovedWhileItsLeafWasPreloaded() throws IOException {
+    putRange(1, 6);
+    other.put(100, Trees.value(100));
+    try (Session reader = sessionWithStepBefore("preload", () -> putRange(7, 12))) {
+      assertEquals(List.of(1L, 100L), Trees.getAll(reader, 1, 100));
+    }
+  }
+
+  @Test
+  void aBatchFollowsNoPointerFromAPageThatChangedUnderIt() throws IOException {
+    putRange(1, 6);
+    AtomicInteger peeks = new AtomicInteger();
+    try (Session reader = sessionWith(cursor -> (proxy, method, args) -> {
+      if (method.getName().equals("peek")) {
+        peeks.incrementAndGet();
+      } else if (method.getName().equals("getLong") && peeks.get() == 1) {
+        putRange(7, 12);
+        return Long.MAX_VALUE; // What a torn read may give.
+      }
+      return method.invoke(cursor, args);
+    })) {
+      assertEquals(List.of(6L), Trees.getAll(reader, 6));
+    }
+  }
+
+  @Test
+  void aBatchReturnsNoValueFromALeafThatChangedUnderIt() throws IOException {
+    putRange(1, 3);
+    try (Session reader = sessionWithStepBefore("getBytes", () -> other.delete(1))) {
+      assertEquals(List.of(2L, 3L), Trees.getAll(reader, 2, 3));
+    }
+  }
+
+  @Test
+  void anUndisturbedBatchPreloadsItsLeavesTogetherAndDescendsOnce() throws IOException {
+    putRange(1, 12);
+    List<Long> preloaded = new ArrayList<>();
+    List<Long> peeked = new ArrayList<>();
+    try (Session reader = sessionWith(cursor -> (proxy, method, args) -> {
+      if (method.getName().equals("preload") && preloaded.isEmpty()) {
+        Arrays.stream((long[]) args[0], 0, (int) args[2]).forEach(preloaded::add);
+      } else if (method.getName().equals("peek") && (long) args[0] != Node.ROOT) {
+        peeked.add((long) args[0]);
+      }
+      return method.invoke(cursor, args);
+    })) {
+      assertEquals(List.of(12L, 1L, 6L), Trees.getAll(reader, 12, 1, 6));
+    }
+    assertEquals(3, preloaded.size());
+    assertEquals(preloaded, peeked);
+  }
+
+  @Test
+  void aReplaceFailsIfTheValueChangedJustAfterItWasCompared() throws IOException {
+    putRange(1, 3);
+    try (Session writer = sessionWithStepBefore("tryUpgrade", () -> other.put(2, Trees.value(7)))) {
+      assertFalse(writer.replace(2, Trees.value(2), Trees.value(8)));
+    }
+    assertEquals(7, Trees.number(other.get(2)));
+  }
+
+  @Test
+  void aReplaceSucceedsIfItsEntryOnlyMovedJustBeforeItWasCompared() throws IOException {
+    putRange(1, 3);
+    try (Session writer = sessionWithStepBefore("compareUnsigned", () -> other.delete(1))) {
+      assertTrue(writer.replace(2, Trees.value(2), Trees.value(8)));
+    }
+    assertEquals(8, Trees.number(other.get(2)));
+  }
+
+  @Test
+  void aReplaceThatFindsAnotherValueOnlyPeeks() throws IOException {
+    putRange(1, 6);
+    Set<String> calls = new HashSet<>();
+    try (Session writer = sessionWith(cursor -> (proxy, method, args) -> {
+      calls.add(method.getName());
+      return method.invoke(cursor, args);
+    })) {
+      assertFalse(writer.replace(2, Trees.value(3), Trees.value(8)));
+      assertEquals(
+          Set.of("peek", "getInt", "getLong", "compareUnsigned", "validate", "release"), calls);
+    }
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  /** Returns a session that runs a step once, just before its first call of a cursor's method. */
+  private Session sessionWithStepBefore(String name, Step step) {
+    AtomicInteger calls = new AtomicInteger();
+    return sessionWith(cursor -> (proxy, method, args) -> {
+      if (method.getName().equals(name) && calls.incrementAndGet() == 1) {
+        step.run();
+      }
+      return method.invoke(cursor, args);
+    });
   }
 
   private void putRange(long first, long last) throws IOException {

@@ -7,7 +7,13 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.bench.crash.SimulatedDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** Trees with four values to a leaf, so that a few hundred keys make three levels. */
 final class Trees {
@@ -39,6 +45,24 @@ final class Trees {
     long number = ByteBuffer.wrap(value).getLong();
     assertArrayEquals(value(number), value, "torn value");
     return number;
+  }
+
+  static List<Long> getAll(Session session, long... keys) throws IOException {
+    return session.getAll(keys).stream().map(Trees::number).toList();
+  }
+
+  /** Runs the tasks on a thread each, and returns their results in order. */
+  static <T> List<T> together(List<Callable<T>> tasks) throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(tasks.size());
+    try {
+      List<T> results = new ArrayList<>();
+      for (Future<T> result : threads.invokeAll(tasks)) {
+        results.add(result.get());
+      }
+      return results;
+    } finally {
+      threads.shutdown();
+    }
   }
 
   static TreeMap<Long, Long> scan(Session session, long first, long last, int limit)
