@@ -138,7 +138,8 @@ public interface PageCursor extends AutoCloseable {
    * follow do not wait for memory one after another. Batches of 16 to 64 work best.
    *
    * <p>It is only a hint. It does no I/O, counts as no access, and leaves the cursor where it is. It
-   * ignores pages that are absent or outside the file, and any offset is allowed. Never blocks.
+   * ignores pages that are absent or outside the file, and any offset is allowed. It may even be called after a close.
+   * Never blocks.
    *
    * @param pages the numbers of the pages
    * @param offsets for each page, the offset that will be read first

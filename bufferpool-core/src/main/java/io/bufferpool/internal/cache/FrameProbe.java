@@ -65,7 +65,7 @@ public final class FrameProbe {
   /** Returns the page's usage, with the hits that are still pending. */
   public int usage() {
     int usage = PageState.usage(state);
-    int hits = usage == 0 || usage >= Evictor.SATURATED ? 0 : file().table().pendingHits(page);
+    int hits = usage >= Evictor.SATURATED ? 0 : file().table().pendingHits(page);
     if (hits == 0) {
       return usage;
     }

@@ -44,7 +44,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   /** The page's entry, as the hit path knows it. There is none unless a peek or hold could be valid. */
   int entry = HitPath.NO_ENTRY;
 
-  /** The page's state at the peek or shared hold. */
+  /** The page's state at the peek. */
   long stamp;
 
   /** The page size while the cursor is on a page, else 0. */
@@ -78,14 +78,22 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   /** The page's LSN before this hold, once that is accounted for. */
   long lsnBefore;
 
-  public Cursor(Entrance entrance) {
+  Cursor(Entrance entrance) {
+    this(
+        entrance,
+        entrance.slow.frames.memory(),
+        entrance.slow.rowOfCaller(),
+        entrance.slow.firstBatch());
+  }
+
+  Cursor(Entrance entrance, Memory memory, int row, int batch) {
     this.entrance = entrance;
     this.hits = entrance.hits;
-    this.memory = entrance.slow.frames.memory();
-    this.pageSize = entrance.slow.frames.pageSize();
+    this.memory = memory;
+    this.pageSize = memory.pageSize();
     this.address = memory.anyAddress();
-    this.row = entrance.slow.rowOfCaller();
-    this.batch = entrance.slow.firstBatch();
+    this.row = row;
+    this.batch = batch;
     this.countdown = batch;
   }
 
@@ -97,7 +105,32 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   }
 
   @Override
-  public boolean promotes() {
+  public final void announce(int slot, long newAddress) {
+    readerSlot = slot;
+    mode = ANNOUNCED;
+    address = newAddress;
+    readLimit = pageSize;
+  }
+
+  @Override
+  public final void share(int newEntry, long newAddress) {
+    entry = newEntry;
+    mode = COUNTED;
+    address = newAddress;
+    readLimit = pageSize;
+  }
+
+  @Override
+  public final void own(int newEntry, long newAddress) {
+    entry = newEntry;
+    mode = EXCLUSIVE;
+    address = newAddress;
+    readLimit = pageSize;
+    writeLimit = pageSize;
+  }
+
+  /** Tells whether the slow path should tell the evictor of this cursor's hits. */
+  boolean promotes() {
     return true;
   }
 
@@ -106,50 +139,56 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     return false;
   }
 
+  // Each fast move stores what it can before it asks the table, so that few values have to stay in
+  // registers. If it fails, the slow path undoes that, and lets go of a hold that may not be kept.
+
   private boolean peekFast(long target) {
-    int left = countdown - 1;
-    if (!isFree() || left <= 0 || !hits.peek(target, this)) {
-      return false;
+    if (mode != PEEKING) {
+      if (!isFree()) {
+        return false;
+      }
+      mode = PEEKING;
+      readLimit = pageSize;
     }
     page = target;
-    countdown = left;
-    mode = PEEKING;
-    readLimit = pageSize;
-    return true;
+    return (--countdown > 0 && hits.peek(target, this)) || uncount();
   }
 
   private boolean readFast(long target) {
-    int left = countdown - 1;
-    if (!isFree() || left <= 0) {
+    if (!isFree()) {
       return false;
     }
-    int slot = hits.read(target, row, (left & 3) == 2, this);
-    if (slot == HitPath.MISSED) {
-      return false;
-    }
-    readerSlot = slot;
-    return keepHold(slot == HitPath.COUNTED ? COUNTED : ANNOUNCED, target, left);
+    page = target;
+    return (--countdown > 0 && hits.read(target, row, this) && hits.isOpen()) || uncount();
   }
 
   private boolean writeFast(long target) {
-    int left = countdown - 1;
-    if (!isFree() || left <= 0 || !hits.write(target, this)) {
+    if (!isFree()) {
       return false;
     }
-    writeLimit = pageSize;
-    return keepHold(EXCLUSIVE, target, left);
+    page = target;
+    return (--countdown > 0 && hits.write(target, this) && hits.isOpen()) || uncount();
   }
 
-  /** Notes a new hold. If the path has been shut meanwhile, the slow path lets go of it again. */
-  private boolean keepHold(int hold, long target, int left) {
-    mode = hold;
-    page = target;
-    readLimit = pageSize;
-    if (!hits.isOpen()) {
+  /** Tries the holds that are too rare to inline, but need no more than the hit path either. */
+  final boolean holdOther(long target, Access access) {
+    if (access == Access.PEEK || mode > STALE || countdown <= 1) {
       return false;
     }
-    countdown = left;
+    page = target;
+    boolean held = access == Access.SHARED
+        ? hits.readOther(target, row, (countdown & 3) == 3, this)
+        : hits.writeOther(target, this);
+    if (!held || !hits.isOpen()) {
+      return false;
+    }
+    countdown--;
     return true;
+  }
+
+  private boolean uncount() {
+    countdown++;
+    return false;
   }
 
   /** Lets go of any hold, and tells whether the cursor is still open. */
@@ -165,16 +204,32 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   public final void release() {
     if (mode == ANNOUNCED) {
       hits.withdraw(readerSlot);
-    } else if (mode == EXCLUSIVE
+    } else if (mode == EXCLUSIVE && entrance.file.isPlain() && hits.releaseDirty(entry)) {
+      forgetExclusive();
+    } else if (mode > STALE) {
+      OutOfLine.release(this);
+      return;
+    }
+    leavePage();
+  }
+
+  /** Does the releases that are too rare to inline. */
+  final void releaseOther() {
+    if (mode == CLOSED) {
+      return;
+    }
+    if (mode == EXCLUSIVE
         && (accountedFor || !entrance.logged)
         && entrance.file.hasAllOf(page)
         && hits.releaseDirty(entry)) {
       forgetExclusive();
-    } else if (mode == CLOSED) {
-      return;
-    } else if (mode > CLOSED && !(mode == COUNTED && hits.releaseCounted(entry))) {
-      OutOfLine.releaseHold(this);
+    } else if (mode != COUNTED || !hits.releaseCounted(entry)) {
+      entrance.slow.releaseHold(this);
     }
+    leavePage();
+  }
+
+  private void leavePage() {
     mode = NO_PAGE;
     entry = HitPath.NO_ENTRY;
     readLimit = 0;
@@ -191,7 +246,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   public final boolean validate() {
     VarHandle
         .acquireFence(); // Pairs with the fence after an exclusive hold is taken: gets come first.
-    return hits.validate(entry, stamp) || OutOfLine.validate(this);
+    return hits.validate(entry, stamp) || mode >= COUNTED || OutOfLine.validate(this);
   }
 
   @Override
@@ -323,9 +378,11 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     }
   }
 
+  /** Adds the hits so far to the statistics. */
   final void publishHits() {
     if (countdown != batch) {
       entrance.file.countHere(Counter.HITS, batch - countdown);
+      batch = countdown;
     }
   }
 

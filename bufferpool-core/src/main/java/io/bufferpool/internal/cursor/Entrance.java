@@ -1,6 +1,7 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.table.HitPath;
 import java.io.IOException;
 
@@ -30,10 +31,18 @@ public final class Entrance {
     return file;
   }
 
+  /** Finds the arguments before it allocates, so that the compiler can drop the collector's barriers. */
+  public Cursor newCursor() {
+    Memory memory = slow.frames.memory();
+    int row = slow.rowOfCaller();
+    int batch = slow.firstBatch();
+    return new Cursor(this, memory, row, batch);
+  }
+
   /** Returns a new cursor on a new page at the file's end. */
   public Cursor allocate() throws IOException {
     checkOpen();
-    Cursor cursor = new Cursor(this);
+    Cursor cursor = newCursor();
     checkWritable();
     slow.allocate(cursor, slow.allocator::take);
     return cursor;

@@ -16,7 +16,7 @@ final class OutOfLine extends Exception {
   private OutOfLine() {}
 
   static void move(Cursor cursor, long target, Access access) throws IOException {
-    if (!moveIfInside(cursor, target, access)) {
+    if (!cursor.holdOther(target, access) && !moveIfInside(cursor, target, access)) {
       throw cursor.entrance.file.outside(target);
     }
   }
@@ -27,19 +27,21 @@ final class OutOfLine extends Exception {
 
   static boolean tryMove(Cursor cursor, long target, Access access, long waitNanos)
       throws IOException {
-    return cursor.entrance.slow.tryMove(cursor, target, access, waitNanos);
+    return cursor.holdOther(target, access)
+        || cursor.entrance.slow.tryMove(cursor, target, access, waitNanos);
   }
 
   static boolean moveIfResident(Cursor cursor, long target, Access access) {
-    return cursor.entrance.slow.moveIfResident(cursor, target, access);
+    return cursor.holdOther(target, access)
+        || cursor.entrance.slow.moveIfResident(cursor, target, access);
   }
 
   static boolean validate(Cursor cursor) {
     return cursor.entrance.slow.validate(cursor);
   }
 
-  static void releaseHold(Cursor cursor) {
-    cursor.entrance.slow.releaseHold(cursor);
+  static void release(Cursor cursor) {
+    cursor.releaseOther();
   }
 
   /** Throws, unless the range may have come from a torn page. */

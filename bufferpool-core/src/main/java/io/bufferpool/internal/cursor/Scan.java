@@ -53,7 +53,7 @@ public final class Scan extends Cursor implements PageScan {
   }
 
   @Override
-  public boolean promotes() {
+  boolean promotes() {
     return promotes;
   }
 
@@ -72,13 +72,18 @@ public final class Scan extends Cursor implements PageScan {
     if (kind == Kind.APPEND) {
       entrance.slow.allocate(this, supply);
     } else {
-      if (PageState.isAbsent(entrance.file.table().state(next))) {
+      long state = entrance.file.table().state(next);
+      if (PageState.isAbsent(state)) {
         readAhead();
       }
       loadedAhead = next < readAheadEnd;
       try {
-        if (loadedAhead) {
-          OutOfLine.move(this, next, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE);
+        // The hit path would count a hit for the evictor, which a ring must not.
+        if (loadedAhead || (!promotes && !PageState.isAtTop(state))) {
+          if (!OutOfLine.moveIfInside(
+              this, next, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE)) {
+            throw entrance.file.outside(next);
+          }
         } else if (kind == Kind.READ) {
           read(next);
         } else {

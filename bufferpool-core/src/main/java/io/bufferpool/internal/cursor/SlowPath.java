@@ -86,7 +86,7 @@ public final class SlowPath {
   }
 
   int rowOfCaller() {
-    return slots.row(sites.likely().index(), (int) Thread.currentThread().getId());
+    return slots.row(sites.likelyIndex(), (int) Thread.currentThread().getId());
   }
 
   /**
@@ -310,9 +310,11 @@ public final class SlowPath {
     }
     Latches latches = cursor.entrance.file.latches();
     int ownSlot = mode == ANNOUNCED ? cursor.readerSlot : ReaderSlots.NONE;
-    if (!latches.tryUpgrade(cursor.page, cursor.stamp, mode == COUNTED ? 1 : 0, ownSlot)) {
+    long stamp = mode == PEEKING ? cursor.stamp : latches.table().state(cursor.page);
+    if (!latches.tryUpgrade(cursor.page, stamp, mode == COUNTED ? 1 : 0, ownSlot)) {
       return false;
     }
+    cursor.entry = cursor.entrance.hits.entryOf(cursor.page);
     if (mode == PEEKING && !cursor.entrance.mayKeepHold(cursor.page)) {
       latches.releaseExclusive(cursor.page);
       return false;
@@ -349,7 +351,6 @@ public final class SlowPath {
     }
     endExclusive(cursor, true);
     cursor.mode = COUNTED;
-    cursor.stamp = cursor.entrance.file.table().state(cursor.page);
   }
 
   /** Ends a counted or exclusive hold. */

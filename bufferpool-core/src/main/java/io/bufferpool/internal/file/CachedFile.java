@@ -48,6 +48,9 @@ public final class CachedFile {
    */
   private volatile long holdLimit;
 
+  /** Cleared under the exclusive hold of the page that the file then ends in, whose release publishes it. */
+  private boolean plain;
+
   private volatile boolean closing;
   private volatile boolean deleted;
   private volatile boolean refusingHolds;
@@ -68,7 +71,8 @@ public final class CachedFile {
     this.ledger = ledger;
     this.holds = holds;
     this.timeoutNanos = timeoutNanos;
-    this.counters = ledger.newFileCounters();
+    this.counters = new Counters(1); // Coarser than a partition's, since files are many.
+
     this.options = options;
     this.keySalt = Hashing.mix(serial);
     this.id = id;
@@ -83,6 +87,7 @@ public final class CachedFile {
     // judge.
     this.size = new AtomicLong(hasWholePages() && size > 0 ? endOf(pagesIn(size) - 1) : size);
     this.holdLimit = pagesIn(size);
+    this.plain = !logged && size % pageSize == 0;
   }
 
   /** Returns its number among the open files, which is reused after it closes. */
@@ -258,6 +263,17 @@ public final class CachedFile {
     return Math.max(lastByte, lastByte + 1);
   }
 
+  /** Tells whether a change to a dirty page can never need a log record or lengthen the file. */
+  public boolean isPlain() {
+    return plain;
+  }
+
+  private void noteLength(long length) {
+    if (length % pageSize() != 0) {
+      plain = false;
+    }
+  }
+
   /** Tells whether a page lies wholly within the file. */
   public boolean hasAllOf(long page) {
     return page < size.get() >>> pageShift;
@@ -266,6 +282,7 @@ public final class CachedFile {
   /** Extends the file to a length that ends in a page which the caller holds exclusively. */
   public void extendTo(long length) {
     if (length > size.get()) {
+      noteLength(length);
       size.accumulateAndGet(length, Math::max);
     }
   }
@@ -304,6 +321,7 @@ public final class CachedFile {
 
   /** Shortens the file. The caller has the shape lock, and every page that is cut. */
   public void shrinkTo(long length) {
+    noteLength(length);
     size.set(length);
   }
 

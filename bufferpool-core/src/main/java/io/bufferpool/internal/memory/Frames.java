@@ -34,7 +34,8 @@ public final class Frames {
         segments.add(platform.allocate(
             new SegmentRequest(extent.partition(), node, bytes, hugePages, binding)));
       }
-      Memory made = new Memory(segments.stream().map(Segment::buffer).toArray(ByteBuffer[]::new));
+      Memory made =
+          new Memory(segments.stream().map(Segment::buffer).toArray(ByteBuffer[]::new), pageSize);
       map = made.map();
       memory = made;
     } catch (RuntimeException | Error e) {

@@ -45,6 +45,8 @@ public final class Memory {
 
   private final ByteBuffer[] segments;
   private final AddressMap map;
+  private final int pageSize;
+  private final long anyAddress;
 
   /**
    * One way to the bytes.
@@ -54,12 +56,14 @@ public final class Memory {
    */
   private record Way(FrameAccess access, List<MethodHandle> handles, MethodHandle addressOf) {}
 
-  Memory(ByteBuffer[] segments) {
+  Memory(ByteBuffer[] segments, int pageSize) {
+    this.pageSize = pageSize;
     this.segments = segments;
     long[] bases = new long[segments.length];
     Arrays.setAll(
         bases, segment -> RAW ? addressOf(segments[segment]) : (long) segment << Integer.SIZE);
     this.map = new AddressMap(bases);
+    this.anyAddress = bases[0];
   }
 
   /** Returns the way to the bytes that this JVM uses. */
@@ -73,7 +77,11 @@ public final class Memory {
 
   /** Returns the address of some frame. */
   public long anyAddress() {
-    return map.base(0);
+    return anyAddress;
+  }
+
+  public int pageSize() {
+    return pageSize;
   }
 
   /** Returns the buffer of the segment that an address lies in. */

@@ -71,7 +71,11 @@ public final class Sites {
 
   /** Returns what {@link #current} last gave this thread, with no native call. */
   public Site likely() {
-    return sites[sites.length == 1 ? 0 : hints[hint()]];
+    return sites[likelyIndex()];
+  }
+
+  public int likelyIndex() {
+    return sites.length == 1 ? 0 : hints[hint()];
   }
 
   public Site of(int node) {

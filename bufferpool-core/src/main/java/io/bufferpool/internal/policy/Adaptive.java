@@ -59,7 +59,7 @@ final class Adaptive implements Evictor {
     maxCool = Math.max(margin, frames - frames / 4);
     firstHot = Math.min(frames - margin, frames - frames / 5);
     timeUnit = Math.max(1, frames / 1024);
-    fresh = new FreshWindow(hand, Math.max(frames / MARGIN_DIVISOR, Math.min(32, frames / 4)));
+    fresh = new FreshWindow(hand, hot, Math.max(frames / MARGIN_DIVISOR, Math.min(32, frames / 4)));
     coolTarget = new AtomicInteger(margin);
   }
 
@@ -67,7 +67,7 @@ final class Adaptive implements Evictor {
   public int admit(long key, Sweep sweep) {
     boolean filling = victimHand.steps() <= frames;
     if (filling) {
-      fresh.follow(sweep);
+      forgetFreshHits(sweep);
     }
     int note = ghosts.take(key);
     if (note == GhostTable.NONE) {
@@ -98,9 +98,7 @@ final class Adaptive implements Evictor {
 
   @Override
   public int hit(int frame, int usage) {
-    if (isFresh(frame, usage)) {
-      return fresh.hit(frame);
-    }
+
     return usage >= SATURATED ? usage : usage + ONE_HIT;
   }
 
@@ -118,7 +116,7 @@ final class Adaptive implements Evictor {
     }
     while (sweep.remaining() > 0) {
       int frame = sweep.advanceTo(victimHand, hot, false);
-      fresh.follow(sweep);
+      forgetFreshHits(sweep);
       int usage = sweep.inspect(frame);
       if (usage == Sweep.SKIP || (usage & HOT) != 0) {
         continue;
@@ -132,6 +130,16 @@ final class Adaptive implements Evictor {
       }
     }
     return NONE;
+  }
+
+  /** Leaves the sweep one look, for the frame under the hand. */
+  private void forgetFreshHits(Sweep sweep) {
+    for (int frame; sweep.remaining() > 1 && (frame = fresh.nextToLeave()) != NONE; ) {
+      int usage = sweep.inspect(frame);
+      if (usage >= ONE_HIT && (usage & (HOT | DEMOTED)) == 0) {
+        sweep.update(0);
+      }
+    }
   }
 
   private boolean makeRoom(Sweep sweep) {

@@ -1,17 +1,21 @@
 package io.bufferpool.internal.policy;
 
 import io.bufferpool.Eviction;
+import io.bufferpool.internal.table.PageState;
 
 /**
  * One partition's replacement rule. Any number of threads call it at once, without a lock.
  *
  * <p>A frame's usage is four bits of its page's state. Values from {@link #SATURATED} up must be ones
- * that a hit leaves alone, because the hit path skips them. Hits on a usage other than 0 may be told late,
+ * that a hit leaves alone, because the hit path skips them. Hits on any usage but {@link #PROMPT} may be told late,
  * so their effect must not depend on when they come.
  */
 public interface Evictor {
   /** The least usage that the hit path skips. */
-  int SATURATED = 12;
+  int SATURATED = PageState.TOP_USAGE;
+
+  /** The one usage whose hits the evictor is told of as they come, at the cost of the slow path. */
+  int PROMPT = PageState.PROMPT_USAGE;
 
   /** Stands for no frame. */
   int NONE = -1;
@@ -37,7 +41,7 @@ public interface Evictor {
   /** Returns a frame's usage after hits that the hit path has only counted. It changes nothing. */
   default int afterHits(int frame, int usage, int hits) {
     int raised = usage;
-    for (int left = hits; left > 0 && raised != 0 && raised < SATURATED; left--) {
+    for (int left = hits; left > 0 && raised != PROMPT && raised < SATURATED; left--) {
       raised = hit(frame, raised);
     }
     return raised;

@@ -7,7 +7,7 @@ import io.bufferpool.internal.support.PaddedCount;
  * takes the first COOL one. With a single hand, a scan would cool the hot set as fast as it went.
  */
 final class HotCool implements Evictor {
-  private static final int COOL = 0;
+  private static final int COOL = PROMPT;
   private static final int HOT = SATURATED;
 
   /** One admission in this many enters HOT, or stale HOT pages would lock a new working set out. */
@@ -66,7 +66,7 @@ final class HotCool implements Evictor {
 
   @Override
   public void usageChanged(int frame, int from, int to) {
-    if (from != to) {
+    if ((from == HOT) != (to == HOT)) {
       hot.flip(frame, to == HOT);
     }
   }

@@ -54,7 +54,7 @@ final class FileHandle implements PagedFile {
   @Override
   public Cursor cursor() {
     checkOpen();
-    return new Cursor(entrance);
+    return entrance.newCursor();
   }
 
   SizingCursor sizingCursor() {

@@ -127,7 +127,7 @@ final class Pool implements BufferPool {
 
     Descriptors descriptors = new Descriptors(frames);
     Sites sites = new Sites(topology, plan);
-    Ledger ledger = new Ledger(frames, sites, plan.partitions(), plan.stripesPerNode());
+    Ledger ledger = new Ledger(frames, sites, plan.partitions());
     ReaderSlots slots = new ReaderSlots(sites.count(), plan.stripesPerNode());
     HoldTracker holds = new HoldTracker();
     FileTable files = new FileTable(

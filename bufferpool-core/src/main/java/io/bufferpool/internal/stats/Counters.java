@@ -1,9 +1,9 @@
 package io.bufferpool.internal.stats;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
@@ -12,46 +12,65 @@ import org.jspecify.annotations.Nullable;
 /**
  * The counters and histograms of one file or one partition. Any thread may add to them.
  *
- * <p>All are cells in rows of atomic longs, and a row is made when it is first used, so an idle file
- * costs little. The counters are repeated in several rows, which threads pick by their id, so that busy
- * threads share no cache line. A histogram has a row for each power of two, cut into as many buckets
+ * <p>All are cells in rows of longs, and a row is made when it is first used, so an idle file
+ * costs little. The counters are repeated in stripes, which threads pick by their id, so that busy
+ * threads share no cache line. The first thread to use a stripe owns half of it, and adds there without an
+ * atomic instruction. A histogram has a row for each power of two, cut into as many buckets
  * as HdrHistogram has at that precision.
  */
 @SuppressWarnings("EnumOrdinal")
 public final class Counters {
   private static final int COUNT = Counter.values().length;
-  private static final int PADDING = 8;
   private static final int ROWS_PER_HISTOGRAM = 42;
   private static final int HISTOGRAM_ROWS = Distribution.values().length * ROWS_PER_HISTOGRAM;
+  private static final int STRIPES = 64;
 
-  /** The histograms' rows, then the counters'. */
-  private final AtomicReferenceArray<@Nullable AtomicLongArray> rows;
+  // A stripe is padding, its owner's id, the owner's counters, everyone else's, and padding.
+  private static final int OWNER = 8;
+  private static final int OWN = OWNER + 1;
+  private static final int SHARED = OWN + COUNT;
+  private static final int STRIPE_LENGTH = SHARED + COUNT + 8;
 
-  private final int stripeMask;
+  private static final VarHandle ROWS = MethodHandles.arrayElementVarHandle(long[][].class);
+  private static final VarHandle CELLS = MethodHandles.arrayElementVarHandle(long[].class);
+
+  /** The stripes, then the histograms' rows. */
+  private final long[] @Nullable [] rows = new long[STRIPES + HISTOGRAM_ROWS][];
+
   private final int digits;
 
-  /**
-   * Makes counters that are all zero.
-   *
-   * @param stripes how many rows repeat the counters: a power of two
-   * @param digits the significant digits of the histograms: 1 or 2
-   */
-  public Counters(int stripes, int digits) {
-    this.rows = new AtomicReferenceArray<>(HISTOGRAM_ROWS + stripes);
-    this.stripeMask = stripes - 1;
+  /** Makes counters that are all zero, with histograms of 1 or 2 significant digits. */
+  public Counters(int digits) {
     this.digits = digits;
   }
 
   public void add(Counter counter, long delta) {
-    int stripe = (int) Thread.currentThread().getId() & stripeMask;
-    row(HISTOGRAM_ROWS + stripe, COUNT + 2 * PADDING).getAndAdd(PADDING + counter.ordinal(), delta);
+    long thread = Thread.currentThread().getId();
+    long[] stripe = rows[(int) thread & (STRIPES - 1)];
+    if (stripe != null && stripe[OWNER] == thread) {
+      CELLS.setOpaque(stripe, OWN + counter.ordinal(), stripe[OWN + counter.ordinal()] + delta);
+    } else {
+      addAtomically(thread, counter, delta);
+    }
+  }
+
+  private void addAtomically(long thread, Counter counter, long delta) {
+    long[] stripe = row((int) thread & (STRIPES - 1), STRIPE_LENGTH);
+    if (stripe[OWNER] == 0) {
+      CELLS.compareAndSet(stripe, OWNER, 0L, thread);
+    }
+    CELLS.getAndAdd(stripe, SHARED + counter.ordinal(), delta);
   }
 
   public long get(Counter counter) {
+    VarHandle.fullFence(); // Of two threads that each add and then get, at least one sees both
+    // additions.
     long sum = 0;
-    for (int index = HISTOGRAM_ROWS; index < rows.length(); index++) {
-      AtomicLongArray row = rows.get(index);
-      sum += row == null ? 0 : row.get(PADDING + counter.ordinal());
+    for (int index = 0; index < STRIPES; index++) {
+      long[] stripe = rows[index];
+      if (stripe != null) {
+        sum += cell(stripe, OWN + counter.ordinal()) + cell(stripe, SHARED + counter.ordinal());
+      }
     }
     return sum;
   }
@@ -61,16 +80,20 @@ public final class Counters {
     long units = kind.clamp(value) / kind.lowest();
     int power = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(units) - bits);
     int bucket = (int) (units >>> Math.max(0, power - 1)) & ((1 << bits) - 1);
-    row(kind.ordinal() * ROWS_PER_HISTOGRAM + power, 1 << bits).getAndIncrement(bucket);
+    CELLS.getAndAdd(
+        row(STRIPES + kind.ordinal() * ROWS_PER_HISTOGRAM + power, 1 << bits), bucket, 1L);
   }
 
-  private AtomicLongArray row(int index, int length) {
-    AtomicLongArray row = rows.get(index);
-    if (row == null) {
-      rows.compareAndSet(index, null, new AtomicLongArray(length));
-      row = Objects.requireNonNull(rows.get(index));
+  /** A row starts as zeros, so a plain read of it is safe. */
+  private long[] row(int index, int length) {
+    if (rows[index] == null) {
+      ROWS.compareAndSet(rows, index, null, new long[length]);
     }
-    return row;
+    return Objects.requireNonNull(rows[index]);
+  }
+
+  private static long cell(long[] row, int index) {
+    return (long) CELLS.getOpaque(row, index);
   }
 
   /** Copies everything. The first row of the copy has the counters, and the rest the histograms. */
@@ -79,10 +102,10 @@ public final class Counters {
     copy[0] = Arrays.stream(Counter.values()).mapToLong(this::get).toArray();
     long[] unused = {};
     for (int index = 0; index < HISTOGRAM_ROWS; index++) {
-      AtomicLongArray row = rows.get(index);
+      long[] row = rows[STRIPES + index];
       copy[1 + index] = row == null
           ? unused
-          : IntStream.range(0, row.length()).mapToLong(row::get).toArray();
+          : IntStream.range(0, row.length).mapToLong(at -> cell(row, at)).toArray();
     }
     return new Figures(this, copy, Figures.once(heldPages));
   }

@@ -8,20 +8,13 @@ import java.util.Arrays;
 public final class Ledger {
   private final Frames frames;
   private final Sites sites;
-  private final int stripes;
   private final Counters[] byPartition;
 
-  public Ledger(Frames frames, Sites sites, int partitions, int stripes) {
+  public Ledger(Frames frames, Sites sites, int partitions) {
     this.frames = frames;
     this.sites = sites;
-    this.stripes = stripes;
     this.byPartition = new Counters[partitions];
-    Arrays.setAll(byPartition, partition -> new Counters(stripes, 2));
-  }
-
-  /** Makes a file's counters. Its histograms are coarser than a partition's, since files are many. */
-  public Counters newFileCounters() {
-    return new Counters(stripes, 1);
+    Arrays.setAll(byPartition, partition -> new Counters(2));
   }
 
   public Counters of(int partition) {

@@ -42,8 +42,8 @@ final class Entries {
   private static final int HEAD = 0;
   private static final long DEAD = -1;
 
-  /** With this many entries, the indexes of a flat array still fit an int. */
-  private static final long MAX_FLAT_PAGES = (1 << 30) - CHUNK_PAGES;
+  /** The pages of a flat array have at most this many bits, so that their indexes fit an int. */
+  private static final int FLAT_PAGE_BITS = 29;
 
   /** An array that has no entries. */
   static final long[] NONE = new long[PADDING];
@@ -63,7 +63,7 @@ final class Entries {
   private long deadVersion;
 
   /** The flat array never grows past this page, because a chunk has begun there. Guarded by this. */
-  private long flatLimit = MAX_FLAT_PAGES;
+  private long flatLimit = 1 << FLAT_PAGE_BITS;
 
   Entries(FlatBudget budget, long anyAddress) {
     this.budget = budget;
@@ -72,7 +72,12 @@ final class Entries {
 
   /** Tells whether a flat array has an entry for a page. Any page number is allowed. */
   static boolean covers(long[] flat, long page) {
-    return page >= 0 && page < pagesOf(flat);
+    return covers(flat, page, flatIndex(page));
+  }
+
+  /** The same, given the page's index. The compiler merges this test with the array's own bounds check. */
+  static boolean covers(long[] flat, long page, int index) {
+    return page >>> FLAT_PAGE_BITS == 0 && index >= 0 && index < flat.length;
   }
 
   /**

@@ -11,15 +11,15 @@ import static io.bufferpool.internal.table.StateWord.READERS;
 import static io.bufferpool.internal.table.StateWord.TOP;
 import static io.bufferpool.internal.table.StateWord.UNTOUCHED;
 import static io.bufferpool.internal.table.StateWord.USAGE;
-import static io.bufferpool.internal.table.StateWord.VACANT;
 import static io.bufferpool.internal.table.StateWord.VERSION;
 import static io.bufferpool.internal.table.StateWord.WRITING;
 
 import java.lang.invoke.VarHandle;
 
 /**
- * The hits that need nothing but a page's entry. Each method does the common case in a few
- * instructions, or returns false to send its caller to {@link Latches}.
+ * The hits that need nothing but a page's entry. Each method does its case in a few instructions, or
+ * returns false to send its caller to {@link Latches}. {@link #peek}, {@link #read} and {@link #write} are
+ * inlined into the user's loop, so they leave all rarer cases out, and make no call on a rare branch.
  *
  * <p>Every handle on a file has a path of its own. To stop fast hits, for example while the file
  * closes, the handle shuts its path, which swaps in an array with no entries. Every lookup then fails its
@@ -29,15 +29,10 @@ public final class HitPath {
   /** Stands for the entry of a page that did not come by this path. No hit accepts it. */
   public static final int NO_ENTRY = Integer.MAX_VALUE;
 
-  /** What {@link #read} returns for a hold that is counted in the page's entry. */
-  public static final int COUNTED = ReaderSlots.NONE;
-
-  /** What {@link #read} returns if it took no hold. */
-  public static final int MISSED = -1;
-
   /** After this many pending hits a page's usage is at its top, and the slow path records that. */
   private static final int MAX_PENDING_HITS = 7;
 
+  private final Latches latches;
   private final Entries source;
   private final long[] slots;
 
@@ -60,12 +55,19 @@ public final class HitPath {
      */
     void land(int entry, long stamp, long address);
 
-    /** Tells whether the evictor should hear of this visitor's hits. */
-    boolean promotes();
+    /** Takes a shared hold through a slot. If the hit then fails, the visitor must let go of it. */
+    void announce(int slot, long address);
+
+    /** Takes a shared hold that is counted in the page's entry. */
+    void share(int entry, long address);
+
+    /** Takes the exclusive hold. */
+    void own(int entry, long address);
   }
 
-  HitPath(Entries source, ReaderSlots slots) {
-    this.source = source;
+  HitPath(Latches latches, ReaderSlots slots) {
+    this.latches = latches;
+    this.source = latches.table().entries();
     this.slots = slots.words();
   }
 
@@ -87,37 +89,27 @@ public final class HitPath {
     return Entries.covers(entries, page) ? Entries.flatIndex(page) : NO_ENTRY;
   }
 
-  /** Lands on a page without holding it. */
+  /** Lands on a page without holding it, and counts the hit if the page's usage is below its top. */
   public boolean peek(long page, Visitor visitor) {
     long[] flat = entries;
-    if (!Entries.covers(flat, page)) {
-      return false;
-    }
     int index = Entries.flatIndex(page);
+    if (!Entries.covers(flat, page, index)) {
+      return false;
+    }
     long state = StateWord.get(flat, index);
-    if ((state & (HIT_BITS | EXCLUSIVE)) != TOP && !countHit(index, state, visitor)) {
-      return false;
-    }
     visitor.land(index, state, flat[index + 1]);
-    return true;
-  }
-
-  /**
-   * Notes a hit on a page whose usage is below its top. The evictor must see a page's first hits as they
-   * come, since it may take them for a scan's, so those are left to the slow path.
-   */
-  private boolean countHit(int index, long state, Visitor visitor) {
-    if ((state & (IDLE | UNTOUCHED | EXCLUSIVE)) != 0
-        || (state & USAGE) == 0
-        || !visitor.promotes()) {
-      return false;
+    if ((state & (HIT_BITS | EXCLUSIVE)) == TOP) {
+      return true;
     }
+    // This is countHit, written out. A rare call would not be inlined, and every hit would spill
+    // for it.
     byte[] pending = hits;
-    int at = Entries.hitsIndex(index);
-    if (pending[at] >= MAX_PENDING_HITS) {
+    if ((state & (IDLE | UNTOUCHED | EXCLUSIVE)) != 0
+        || (state & USAGE) == StateWord.PROMPT
+        || pending[index >> 1] >= MAX_PENDING_HITS) {
       return false;
     }
-    pending[at]++;
+    pending[index >> 1]++;
     return true;
   }
 
@@ -126,66 +118,113 @@ public final class HitPath {
     long[] flat = entries;
     return entry >= 0
         && entry < flat.length
-        && PageState.isUnchanged(stamp, StateWord.get(flat, entry));
+        && ((StateWord.get(flat, entry) ^ stamp) & (VERSION | EXCLUSIVE)) == 0;
   }
 
   /**
-   * Holds a page shared. The caller must then check {@link #isOpen}.
+   * Holds a hot, biased page through a slot. The caller must then check {@link #isOpen}.
    *
    * @param row the caller's row of {@link ReaderSlots}
-   * @param bias whether a counted hold of a hot page should open it to readers in slots
-   * @return the slot that holds it, or {@link #COUNTED}, or {@link #MISSED}
    */
-  public int read(long page, int row, boolean bias, Visitor visitor) {
+  public boolean read(long page, int row, Visitor visitor) {
     long[] flat = entries;
-    if (!Entries.covers(flat, page)) {
-      return MISSED;
-    }
     int index = Entries.flatIndex(page);
+    if (!Entries.covers(flat, page, index)) {
+      return false;
+    }
     long state = StateWord.get(flat, index);
-    boolean atTop = (state & (HIT_BITS | GATE | EXCLUSIVE)) == TOP;
-    if (!atTop && ((state & GATE) != 0 || !countHit(index, state, visitor))) {
-      return MISSED;
-    }
+    return (state & (HIT_BITS | BIASED | GATE | EXCLUSIVE)) == (TOP | BIASED)
+        && announce(flat, index, state, ReaderSlots.slotOf(row, page), visitor);
+  }
+
+  private boolean announce(long[] flat, int index, long state, int slot, Visitor visitor) {
     long address = flat[index + 1];
-    int slot = COUNTED;
-    if ((state & BIASED) != 0) {
-      slot = ReaderSlots.slotOf(row, page);
-      if (!ReaderSlots.announce(slots, slot, address)) {
-        return MISSED;
-      }
-      // Pairs with a writer's look at the slots: either it sees this slot or this sees its hold.
-      if (((StateWord.get(flat, index) ^ state) & (VERSION | VACANT | GATE | EXCLUSIVE)) != 0) {
-        withdraw(slot);
-        return MISSED;
-      }
-    } else if ((state & READERS) == READERS
-        || !StateWord.compareAndSet(flat, index, state, state + (atTop && bias ? BIASED + 1 : 1))) {
-      return MISSED;
+    if (!ReaderSlots.announce(slots, slot, address)) {
+      return false;
     }
-    visitor.land(index, state, address);
-    return slot;
+    visitor.announce(slot, address);
+    // Pairs with a writer's look at the slots: either it sees this slot or this sees its hold.
+    return StateWord.get(flat, index) == state;
   }
 
   /**
-   * Holds a page exclusively if it is dirty already, so that neither the dirty limit nor a read-only file
+   * Holds a hot page exclusively if it is dirty already, so that neither the dirty limit nor a read-only file
    * needs a check. The caller must then check {@link #isOpen}.
    */
   public boolean write(long page, Visitor visitor) {
     long[] flat = entries;
-    if (!Entries.covers(flat, page)) {
+    int index = Entries.flatIndex(page);
+    if (!Entries.covers(flat, page, index)) {
       return false;
     }
-    int index = Entries.flatIndex(page);
     long state = StateWord.get(flat, index);
-    long free = DIRTY | BIASED | GATE | READERS | EXCLUSIVE;
-    if (((state & (HIT_BITS | free)) != (TOP | DIRTY)
-            && ((state & free) != DIRTY || !countHit(index, state, visitor)))
+    if ((state & (HIT_BITS | DIRTY | BIASED | GATE | READERS | EXCLUSIVE)) != (TOP | DIRTY)
         || !StateWord.compareAndSet(flat, index, state, state | EXCLUSIVE)) {
       return false;
     }
     VarHandle.storeStoreFence(); // Pairs with the fence in validate: the bit shows before any put.
-    visitor.land(index, state, flat[index + 1]);
+    visitor.own(index, flat[index + 1]);
+    return true;
+  }
+
+  /**
+   * Takes the shared holds that {@link #read} leaves out: of pages that are not biased, or not at the top
+   * of their usage. The caller must then check {@link #isOpen}.
+   *
+   * @param bias whether a counted hold of a hot page should open it to readers in slots
+   */
+  public boolean readOther(long page, int row, boolean bias, Visitor visitor) {
+    long[] flat = entries;
+    int index = Entries.flatIndex(page);
+    long state = Entries.covers(flat, page, index) ? StateWord.get(flat, index) : PageState.BUSY;
+    if ((state & (GATE | EXCLUSIVE)) != 0
+        || (state & READERS) == READERS
+        || !countHit(index, state)) {
+      return false;
+    }
+    if ((state & BIASED) != 0) {
+      return announce(flat, index, state, ReaderSlots.slotOf(row, page), visitor);
+    }
+    if (!StateWord.compareAndSet(
+        flat, index, state, state + (bias && (state & TOP) == TOP ? BIASED + 1 : 1))) {
+      return false;
+    }
+    visitor.share(index, flat[index + 1]);
+    return true;
+  }
+
+  /**
+   * Takes the exclusive holds of dirty pages that {@link #write} leaves out: those that are biased, or not at
+   * the top of their usage. The caller must then check {@link #isOpen}.
+   */
+  public boolean writeOther(long page, Visitor visitor) {
+    long[] flat = entries;
+    int index = Entries.flatIndex(page);
+    long state = Entries.covers(flat, page, index) ? StateWord.get(flat, index) : PageState.BUSY;
+    if ((state & (DIRTY | GATE | READERS | EXCLUSIVE)) != DIRTY
+        || !countHit(index, state)
+        || !StateWord.compareAndSet(flat, index, state, state | EXCLUSIVE)) {
+      return false;
+    }
+    if (!latches.confirmExclusive(page, state, flat[index + 1], 0, ReaderSlots.NONE)) {
+      return false;
+    }
+    visitor.own(index, flat[index + 1]);
+    return true;
+  }
+
+  /** Counts a hit if the usage is below its top. Returns false if the evictor must hear of it now. */
+  private boolean countHit(int index, long state) {
+    if ((state & HIT_BITS) == TOP) {
+      return true;
+    }
+    byte[] pending = hits;
+    if ((state & (IDLE | UNTOUCHED)) != 0
+        || (state & USAGE) == StateWord.PROMPT
+        || pending[index >> 1] >= MAX_PENDING_HITS) {
+      return false;
+    }
+    pending[index >> 1]++;
     return true;
   }
 
@@ -237,6 +276,7 @@ public final class HitPath {
    */
   public long addressHint(long page, long otherwise) {
     long[] flat = entries;
-    return Entries.covers(flat, page) ? flat[Entries.flatIndex(page) + 1] : otherwise;
+    int index = Entries.flatIndex(page);
+    return Entries.covers(flat, page, index) ? flat[index + 1] : otherwise;
   }
 }

@@ -47,7 +47,7 @@ public final class Latches {
 
   /** Makes a hit path into these pages, which is shut at first. */
   public HitPath newHitPath() {
-    return new HitPath(table.entries(), slots);
+    return new HitPath(this, slots);
   }
 
   /** Tries for a page without waiting. */
@@ -103,13 +103,18 @@ public final class Latches {
     if (!table.compareAndSet(page, state, update)) {
       return AGAIN;
     }
-    // Pairs with HitPath.read: either it sees EXCLUSIVE or this sees its slot.
-    if (biased && slots.isHeld(page, address, ownSlot)) {
+    return confirmExclusive(page, state, address, ownCount, ownSlot) ? update : BUSY;
+  }
+
+  /** Keeps an exclusive hold that was just taken from a state, or takes it back if a slot holds the page. */
+  boolean confirmExclusive(long page, long state, long address, int ownCount, int ownSlot) {
+    // Pairs with HitPath.announce: either it sees EXCLUSIVE or this sees its slot.
+    if ((state & BIASED) != 0 && slots.isHeld(page, address, ownSlot)) {
       wake(page, table.update(page, EXCLUSIVE, ownCount));
-      return BUSY;
+      return false;
     }
     VarHandle.storeStoreFence(); // Pairs with the fence in validate: the bit shows before any put.
-    return update;
+    return true;
   }
 
   /** Waits for a page. {@link PageState#BUSY} means that the deadline passed or that {@code giveUp} said so. */

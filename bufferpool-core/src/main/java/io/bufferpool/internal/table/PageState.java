@@ -26,6 +26,12 @@ public final class PageState {
   /** The result of an attempt at a page that cannot be had now. */
   public static final long BUSY = CLAIMED;
 
+  /** The least usage at which a hit is not even counted. */
+  public static final int TOP_USAGE = usage(TOP);
+
+  /** The usage at which a hit is not counted for later, but left to the slow path. */
+  public static final int PROMPT_USAGE = usage(StateWord.PROMPT);
+
   private PageState() {}
 
   /** Tells whether the page has a frame and its bytes. This also tells an attempt's success. */

@@ -49,6 +49,9 @@ final class StateWord {
   /** With both of these usage bits set a hit changes nothing, under every evictor. */
   static final long TOP = 0xCL << USAGE_SHIFT;
 
+  /** A hit on this usage must reach the evictor at once. */
+  static final long PROMPT = 3L << USAGE_SHIFT;
+
   /** A hit has nothing to record if these bits of the word equal {@link #TOP}. */
   static final long HIT_BITS = TOP | IDLE | UNTOUCHED;
 
@@ -69,8 +72,8 @@ final class StateWord {
   /** Not a state: the entry lies in another array. It fails every test that a hit makes. */
   static final long ELSEWHERE = CLAIMED | WRITING;
 
-  /** One exclusive hold in four ends the bias, so a page that is only written soon loses it. */
-  private static final long BIAS_LASTS = 3 * ONE_VERSION;
+  /** One exclusive hold in 16 ends the bias, so a page that is only written soon loses it. */
+  private static final long BIAS_LASTS = 15 * ONE_VERSION;
 
   private static final VarHandle WORDS = MethodHandles.arrayElementVarHandle(long[].class);
 
