@@ -4,7 +4,7 @@ module io.bufferpool.core {
   requires transitive HdrHistogram;
   requires java.management;
   requires jdk.jfr;
-  requires jdk.unsupported; // For ExtendedOpenOption.DIRECT.
+  requires jdk.unsupported; // For direct I/O, and for raw access before JDK 22.
   requires static org.jspecify;
 
   exports io.bufferpool;
