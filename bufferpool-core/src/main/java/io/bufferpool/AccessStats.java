@@ -61,6 +61,15 @@ public interface AccessStats {
   /** Returns how many pages were loaded by scans, prefetching, prewarming and warm restarts. */
   long pagesReadAhead();
 
+  /** Returns how many of those pages left their frames without having been used. */
+  long pagesReadAheadUnused();
+
+  /** Returns how many reads and writes have begun and not yet ended. */
+  long transfersInFlight();
+
+  /** Returns a new histogram of the bytes in each {@link Operation#READ} or {@link Operation#WRITE}. For others it is empty. */
+  Histogram transferBytes(Operation operation);
+
   /** Returns how many times a cursor waited for a page that was held or being loaded. */
   long latchWaits();
 

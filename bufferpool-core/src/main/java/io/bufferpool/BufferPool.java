@@ -98,6 +98,9 @@ public interface BufferPool extends Closeable {
   /** Returns the placement of files that have none of their own. Never blocks. */
   Placement placement();
 
+  /** Returns the method of I/O that the pool obtained, which is never {@link IoMethod#AUTO}. Never blocks. */
+  IoMethod ioMethod();
+
   /** Returns the nodes that the pool was laid out for. Never blocks. */
   Topology topology();
 
@@ -129,7 +132,7 @@ public interface BufferPool extends Closeable {
   void saveResidentPages(Path list) throws IOException;
 
   /**
-   * Loads the pages of a saved list in the background, in order, into free frames on the nodes that
+   * Loads the pages of a saved list in the background, into free frames on the nodes that
    * had them. Open the files first: they are matched by real path, and stores by {@code toString}.
    * What is missing, damaged or stale is skipped with a logged warning. Never blocks.
    *
@@ -230,7 +233,16 @@ public interface BufferPool extends Closeable {
      */
     Builder writeAheadLog(WriteAheadLog log);
 
-    /** Sets whether each partition has a thread that cleans pages ahead of misses. On by default. */
+    /**
+     * Sets how several transfers are kept in flight. The default is {@link IoMethod#AUTO}; if the system refuses
+     * io_uring, {@link MemoryReport#fallbacks} then says why.
+     */
+    default Builder ioMethod(IoMethod method) {
+      throw new UnsupportedOperationException(
+          "Only the builder of BufferPool.builder() has this setting");
+    }
+
+    /** Sets whether each partition has a thread that cleans and evicts pages ahead of misses. On by default. */
     Builder backgroundWriter(boolean enabled);
 
     /**
@@ -288,6 +300,7 @@ public interface BufferPool extends Closeable {
      * @throws IllegalArgumentException if no size is set, or the settings contradict each other
      * @throws PoolMemoryException if there is too little memory, or a {@link Demand#REQUIRED}
      *     property of it cannot be had
+     * @throws IllegalStateException if {@link IoMethod#IO_URING} was asked for and cannot be had
      */
     BufferPool build();
   }

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * a changed copy. No method blocks.
  */
 public final class FileOptions {
+  private static final int MAX_IO_DEPTH = 1024;
   private static final FileOptions DEFAULTS = new FileOptions(new Values());
 
   private final Values values;
 
   /** Changed only before the options that hold it are made. */
   private static final class Values {
-    @Nullable
-    Placement placement;
+    Optional<Placement> placement = Optional.empty();
 
     OptionalInt node = OptionalInt.empty();
     List<PageHook> hooks = List.of();
@@ -29,6 +29,7 @@ public final class FileOptions {
     boolean unlogged;
     boolean directIo;
     boolean writeThrough;
+    OptionalInt ioDepth = OptionalInt.empty();
 
     Values copy() {
       Values copy = new Values();
@@ -39,6 +40,7 @@ public final class FileOptions {
       copy.unlogged = unlogged;
       copy.directIo = directIo;
       copy.writeThrough = writeThrough;
+      copy.ioDepth = ioDepth;
       return copy;
     }
   }
@@ -55,7 +57,7 @@ public final class FileOptions {
   /** Places this file's pages by its own rule instead of the pool's. Replaces {@link #withNode}. */
   public FileOptions withPlacement(Placement placement) {
     Values changed = values.copy();
-    changed.placement = Objects.requireNonNull(placement, "placement");
+    changed.placement = Optional.of(Objects.requireNonNull(placement, "placement"));
     changed.node = OptionalInt.empty();
     return new FileOptions(changed);
   }
@@ -66,7 +68,7 @@ public final class FileOptions {
    */
   public FileOptions withNode(int node) {
     Values changed = values.copy();
-    changed.placement = null;
+    changed.placement = Optional.empty();
     changed.node = OptionalInt.of(node);
     return new FileOptions(changed);
   }
@@ -118,9 +120,30 @@ public final class FileOptions {
     return new FileOptions(changed);
   }
 
+  /**
+   * Sets how many transfers of the file may be in flight at once. The bound then covers every read and write. By
+   * default the pool starts up to 32, and threads that wait for a transfer of their own are not counted.
+   *
+   * @throws IllegalArgumentException unless it is from 1 to 1,024
+   */
+  public FileOptions withIoDepth(int transfers) {
+    if (transfers < 1 || transfers > MAX_IO_DEPTH) {
+      throw new IllegalArgumentException(
+          "A file has 1 to " + MAX_IO_DEPTH + " transfers in flight: ioDepth=" + transfers);
+    }
+    Values changed = values.copy();
+    changed.ioDepth = OptionalInt.of(transfers);
+    return new FileOptions(changed);
+  }
+
+  /** Returns the bound on the file's transfers in flight, if one was set. */
+  public OptionalInt ioDepth() {
+    return values.ioDepth;
+  }
+
   /** Returns the file's own placement, if it has one. */
   public Optional<Placement> placement() {
-    return Optional.ofNullable(values.placement);
+    return values.placement;
   }
 
   /** Returns the file's fixed node, if it has one. */
@@ -157,6 +180,7 @@ public final class FileOptions {
     Map<String, Object> map = new TreeMap<>();
     placement().ifPresent(placement -> map.put("placement", placement));
     node().ifPresent(node -> map.put("node", node));
+    ioDepth().ifPresent(depth -> map.put("ioDepth", depth));
     map.put("hooks", hooks());
     map.put("readOnly", readOnly());
     map.put("unlogged", unlogged());

@@ -3,7 +3,7 @@ package io.bufferpool;
 import java.io.IOException;
 
 /**
- * A cursor that visits a range of pages in order, and reads ahead in large transfers. It starts on
+ * A cursor that visits a range or a list of pages in order, and reads those to come while its user works. It starts on
  * no page. Moving it as an ordinary cursor does not change what {@link #next} visits. Only the
  * library implements this interface, and later releases may add methods.
  */

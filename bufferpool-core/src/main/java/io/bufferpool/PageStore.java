@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Where the bytes of a {@link PagedFile} live. Implement it to put the pool over something other
@@ -49,6 +50,38 @@ public interface PageStore extends Closeable {
    * @throws IOException if the store fails
    */
   int write(ByteBuffer source, long position) throws IOException;
+
+  /**
+   * Tells whether the store can keep transfers in flight by itself, as an object store's client can. The pool
+   * then starts them with {@link #readAsync} and {@link #writeAsync}, and needs no thread for each. A transfer
+   * that the pool would only wait for still goes through {@link #read} or {@link #write}. The pool asks once.
+   */
+  default boolean isAsynchronous() {
+    return false;
+  }
+
+  /**
+   * Starts a {@link #read}, and returns without waiting for it. The store may use the buffer until the future
+   * completes, which it must do in the end, from any thread. That thread then runs the file's hooks.
+   *
+   * @return the count, as {@link #read} gives it, or the failure
+   */
+  default CompletableFuture<Integer> readAsync(ByteBuffer target, long position) {
+    return CompletableFuture.failedFuture(
+        new UnsupportedOperationException("An asynchronous store must implement readAsync"));
+  }
+
+  /** Starts a {@link #write}, as {@link #readAsync} starts a read. */
+  default CompletableFuture<Integer> writeAsync(ByteBuffer source, long position) {
+    return CompletableFuture.failedFuture(
+        new UnsupportedOperationException("An asynchronous store must implement writeAsync"));
+  }
+
+  /**
+   * Is called now and then while a thread waits for an asynchronous store. A store that gathers requests can send
+   * them here, and one that has results ready can complete their futures. It must neither block nor throw.
+   */
+  default void poll() {}
 
   /**
    * Makes every write and truncation that has returned durable.

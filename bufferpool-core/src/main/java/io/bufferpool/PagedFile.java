@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A handle on a file whose pages are cached in a pool. Page {@code n} is the bytes from {@code n *
@@ -52,6 +53,15 @@ public interface PagedFile extends Closeable {
   PageScan scan(long from, long to, Ring ring);
 
   /**
+   * Returns a scan that holds each of some pages shared, in the given order, and reads those to come while the
+   * caller works. A page may be listed more than once. As with {@link Ring#AUTO}, a list longer than a quarter
+   * of the pool goes through a ring. The array is copied. Never blocks.
+   *
+   * @throws IndexOutOfBoundsException if a page is outside the file
+   */
+  PageScan scan(long[] pages);
+
+  /**
    * As {@link #scan(long, long, Ring)}, but it holds each page exclusively. A ring writes its
    * changed pages out as it reuses their frames.
    */
@@ -67,8 +77,8 @@ public interface PagedFile extends Closeable {
   PageScan append(long pages, Ring ring);
 
   /**
-   * Starts loading a range of pages in the background, at most the pool's size. Never blocks and
-   * promotes nothing. It is a hint: failures are ignored, and a busy pool may drop it.
+   * Starts loading a range of pages in the background, at most the pool's size. Never blocks. The evictor
+   * spares the pages until they are used, or until new pages have filled most of the pool. It is a hint: failures are ignored, and a busy pool may drop it.
    *
    * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()}
    */
@@ -80,6 +90,17 @@ public interface PagedFile extends Closeable {
    * @throws IndexOutOfBoundsException if one is outside the file
    */
   void prefetch(long[] pages);
+
+  /**
+   * Loads pages in the background, as {@link #prefetch(long[])} does, but drops none and tells when it is over.
+   * The array is copied. Never blocks.
+   *
+   * @return a future that completes once each page has been resident. If a page cannot be loaded, or the file
+   *     closes, it completes exceptionally, after the other pages have been tried. Its callbacks run under no
+   *     latch, and may call the pool
+   * @throws IndexOutOfBoundsException if a page is outside the file
+   */
+  CompletableFuture<Void> load(long[] pages);
 
   /**
    * Loads the file from its start, up to the pool's size, as pages worth keeping. Blocks on I/O.

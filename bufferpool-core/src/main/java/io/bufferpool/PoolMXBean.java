@@ -58,6 +58,15 @@ public interface PoolMXBean {
   /** Returns the 99th percentile so far in nanoseconds, by the name of each {@link Operation}. */
   Map<String, Long> getP99LatencyNanos();
 
-  /** Returns what was refused when the pool got its memory. */
+  /** Returns the name of the {@link IoMethod} that the pool obtained. */
+  String getIoMethod();
+
+  /** Returns how many reads and writes are in flight. */
+  long getTransfersInFlight();
+
+  /** Returns how many pages were read ahead and never used. */
+  long getPagesReadAheadUnused();
+
+  /** Returns what was refused when the pool was built. */
   List<String> getFallbacks();
 }

@@ -6,7 +6,6 @@ import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.testing.Await;
@@ -46,12 +45,17 @@ class BackgroundWriterTest {
     });
   }
 
+  /** Returns the background writers, without the threads that carry their writes out. */
+  private List<Thread> writers() {
+    return made.stream().filter(thread -> thread.getName().contains("-writer-")).toList();
+  }
+
   /** Waits until the writer is parked with no time limit, in which state it uses no CPU. */
   private void awaitIdle() {
     Await.until(
         "the writer idles",
         Duration.ofSeconds(5),
-        () -> made.stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        () -> writers().stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
   }
 
   private static void dirty(PagedFile file, int from, int to) throws IOException {
@@ -71,7 +75,8 @@ class BackgroundWriterTest {
         for (int access = 0; access < 16; access++) {
           put(file, (long) (8192 * Math.pow(random.nextDouble(), 3)), burst);
         }
-        made.forEach(BackgroundWriterTest::awaitTurn);
+        writers().forEach(BackgroundWriterTest::awaitTurn);
+        Await.until("its writes have ended", () -> file.stats().transfersInFlight() == 0);
       }
       long own = pool.stats().writes(WriteCause.EVICTION);
       long evictions = pool.stats().evictions();
@@ -100,10 +105,10 @@ class BackgroundWriterTest {
       Await.until("it is within the limit", () -> pool.stats().writes(WriteCause.BACKGROUND) > 0);
       awaitIdle();
       assertEquals(8, pool.stats().dirtyPages());
-      assertEquals(1, made.size());
+      assertEquals(1, writers().size());
       assertTrue(made.get(0).getName().matches("bufferpool-\\d+-writer-0"));
     }
-    assertFalse(made.get(0).isAlive());
+    assertEquals(List.of(), made.stream().filter(Thread::isAlive).toList());
   }
 
   enum Dirtying {

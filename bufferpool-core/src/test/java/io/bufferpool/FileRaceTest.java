@@ -147,7 +147,8 @@ class FileRaceTest {
   }
 
   private static PagedFile grownToTenPages(BufferPool pool, PageStore store) throws IOException {
-    PagedFile file = pool.open(store);
+    // With one write at a time, a flush that is blocked on a page has not reached the later ones.
+    PagedFile file = pool.open(store, FileOptions.defaults().withIoDepth(1));
     try (PageCursor cursor = file.cursor()) {
       cursor.overwrite(9);
     }

@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.bufferpool.testing.Await;
 import io.bufferpool.testing.ChildJvm;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.Mode;
@@ -177,7 +178,11 @@ class LargeFileTest {
         long late = heapAfterReading(file, random, 45_000);
         assertTrue(late < 1.5 * early, "The heap grew from " + early + " to " + late + " bytes");
         assertEquals(7, get(file, last));
-        assertEquals(pool.frames(), residentPages(file));
+        // A frame in 128 may have been evicted ahead.
+        Await.until(
+            "every frame is in use or ready",
+            () -> residentPages(file) + pool.stats().freeFrames() == pool.frames());
+        assertTrue(pool.stats().freeFrames() <= pool.frames() / 128);
         System.out.println("read 60000 pages");
       }
     }

@@ -10,6 +10,7 @@ import io.bufferpool.testing.Pools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -63,9 +64,9 @@ class LoadingAheadTest {
         PagedFile file = pool.open(Pools.stamped(2000))) {
       file.prefetch(LongStream.range(0, 2000).toArray());
       Await.until(
-          "the loader is idle",
+          "the loaders are idle",
           () -> file.stats().pagesReadAhead() > 0
-              && threads.get(0).getState() == Thread.State.TIMED_WAITING);
+              && threads.stream().allMatch(LoadingAheadTest::awaitsATask));
       assertEquals(256, file.stats().pagesReadAhead());
     }
   }
@@ -90,5 +91,11 @@ class LoadingAheadTest {
       file.prefetch(0, 8);
       assertEquals(0, Pools.residentPages(file));
     }
+  }
+
+  private static boolean awaitsATask(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+            .anyMatch(frame -> frame.getMethodName().equals("getTask"))
+        && thread.getState() == Thread.State.TIMED_WAITING;
   }
 }

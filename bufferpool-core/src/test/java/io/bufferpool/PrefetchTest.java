@@ -98,7 +98,9 @@ class PrefetchTest {
     try (BufferPool pool = small(256).build()) {
       PagedFile file = pool.open(store);
       file.prefetch(0, 16);
-      Await.until("the read fails", () -> store.count(Op.READ) == 1 && freeFrames(pool) == 256);
+      Await.until(
+          "the read fails, and then that of each page",
+          () -> store.count(Op.READ) == 1 + 16 && freeFrames(pool) == 256);
       assertCausedBy("bad disk", () -> get(file, 3));
       assertCausedBy("bad disk", () -> file.prewarm(Placement.LOCAL_FIRST));
       store.heal();

@@ -17,6 +17,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Cached;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
@@ -183,12 +184,19 @@ class ScanTest {
     try (BufferPool pool = small(FRAMES).build()) {
       PagedFile file = pool.open(store);
       try (PageScan scan = file.scan(0, 300, ring)) {
+        store.before(Op.READ, position -> {
+          if (position >= 3 * RUN * PAGE) {
+            faults.get(0).run(position);
+          }
+        });
         expect(scan, 0, 3 * RUN);
         for (int attempt = 0; attempt < 60; attempt++) {
           store.before(Op.READ, faults.get(attempt % faults.size()));
           assertCausedBy("bad disk", scan::next);
         }
-        assertEquals(FRAMES, freeFrames(pool) + residentPages(file));
+        Await.until(
+            "the reads ahead have failed too",
+            () -> freeFrames(pool) + residentPages(file) == FRAMES);
         store.heal();
         expect(scan, 3 * RUN, 300);
       }

@@ -133,7 +133,9 @@ class WarmRestartTest {
     }
     List<Long> reads = new CopyOnWriteArrayList<>();
     try (BufferPool pool = twoNodes()) {
-      pool.open(named("t", stamped(1000).before(Op.READ, at -> reads.add(at / PAGE))));
+      pool.open(
+          named("t", stamped(1000).before(Op.READ, at -> reads.add(at / PAGE))),
+          FileOptions.defaults().withIoDepth(1));
       assertEquals(5, pool.warmUp(list).join());
     }
     assertEquals(List.of(5L, 70L, 300L, 900L), reads);

@@ -6,6 +6,8 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
+import io.bufferpool.internal.spi.NativeIo;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -14,7 +16,7 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * Libc through JNA. No other class names a JNA type, so only this one fails to link without it.
+ * Libc through JNA. Every use of JNA starts here, so only this class fails to link without it.
  * Pointers and sizes are longs, since every {@link Architecture} is 64-bit.
  */
 final class JnaLibc implements Libc {
@@ -77,6 +79,11 @@ final class JnaLibc implements Libc {
 
   private static native int schedSetaffinity(int thread, long maskBytes, long[] mask)
       throws LastErrorException;
+
+  @Override
+  public NativeIo nativeIo() throws IOException {
+    return UringIo.tried(new JnaIoCalls(), System.getProperty("os.arch"));
+  }
 
   @Override
   public int pageSize() {

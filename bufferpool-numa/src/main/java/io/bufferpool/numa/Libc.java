@@ -1,5 +1,7 @@
 package io.bufferpool.numa;
 
+import io.bufferpool.internal.spi.NativeIo;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 
@@ -50,4 +52,7 @@ interface Libc {
 
   /** Returns a buffer over mapped memory. Every view of it keeps it reachable. */
   ByteBuffer wrap(long address, int length);
+
+  /** Returns io_uring and the calls that go with it, having tried that they work. */
+  NativeIo nativeIo() throws IOException;
 }

@@ -4,9 +4,11 @@ import io.bufferpool.Demand;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.Topology;
 import io.bufferpool.internal.spi.KernelFiles;
+import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -57,6 +59,11 @@ final class LinuxPlatform implements Platform {
   @Override
   public Topology topology() {
     return topology;
+  }
+
+  @Override
+  public NativeIo nativeIo() throws IOException {
+    return libc.nativeIo();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.bufferpool.numa;
 
 import io.bufferpool.internal.spi.KernelFiles;
+import io.bufferpool.internal.spi.NativeIo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -146,6 +147,11 @@ final class FakeMachine implements Libc {
     });
     write("proc/self/smaps", smaps.toString());
     write("proc/self/numa_maps", numaMaps.toString());
+  }
+
+  @Override
+  public NativeIo nativeIo() throws IOException {
+    throw new IOException("this machine has no io_uring");
   }
 
   @Override

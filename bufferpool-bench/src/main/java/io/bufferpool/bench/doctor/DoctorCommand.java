@@ -1,10 +1,12 @@
 package io.bufferpool.bench.doctor;
 
-import io.bufferpool.MemoryReport;
+import io.bufferpool.BufferPool;
+import io.bufferpool.Demand;
 import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.UserError;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -53,7 +55,12 @@ public final class DoctorCommand implements Runnable {
 
   private static void probe(Machine machine, Findings findings) {
     findings.section("Native calls");
-    new NativeChecks(findings).frameAccess(new MemoryReport(List.of(), List.of()).frameAccess());
+    try (BufferPool pool =
+        BufferPool.builder().frames(1).hugePages(Demand.OFF).binding(Demand.OFF).build()) {
+      new NativeChecks(findings).pool(pool.memory(), pool.ioMethod());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     if (!Kernel.supported()) {
       findings.fact(
           "not tried",

@@ -1,5 +1,6 @@
 package io.bufferpool.bench.doctor;
 
+import io.bufferpool.IoMethod;
 import io.bufferpool.MemoryReport;
 
 /** Says what the outcome of loading JNA, and of each NUMA system call, means for a pool. */
@@ -24,7 +25,20 @@ record NativeChecks(Findings findings) {
     }
   }
 
-  void frameAccess(MemoryReport.FrameAccess access) {
+  /** Takes what a pool obtained that asked for nothing but io_uring. */
+  void pool(MemoryReport report, IoMethod method) {
+    findings.fact("I/O method", method.name());
+    String profile =
+        "add io_uring_setup and io_uring_enter to the allowed \"syscalls\" in a copy of the default seccomp profile, ";
+    for (String refusal : report.fallbacks()) {
+      findings.shortfall(
+          refusal,
+          "sysctl kernel.io_uring_disabled=0, and in the service's unit: SystemCallFilter=io_uring_setup io_uring_enter",
+          profile + "uring.json; docker run --security-opt seccomp=uring.json ...",
+          profile
+              + "/var/lib/kubelet/seccomp/uring.json; securityContext: {seccompProfile: {type: Localhost, localhostProfile: uring.json}}");
+    }
+    MemoryReport.FrameAccess access = report.frameAccess();
     findings.fact("Frame access", access.name());
     if (access == MemoryReport.FrameAccess.BUFFERS) {
       needsNativeAccess(

@@ -52,6 +52,7 @@ record PoolPolicy(Eviction eviction, int partitions, Topology topology) implemen
   private BufferPool build(int frames) {
     try {
       return BufferPool.builder()
+          .backgroundWriter(false) // Evicting ahead would make the result depend on timing.
           .pageSize(PAGE_SIZE)
           .frames(frames)
           .partitions(partitions)

@@ -2,6 +2,7 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.Eviction;
 import io.bufferpool.Placement;
+import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Balancer;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Finds a frame for a missing page. The file's placement names a first partition; then come a free
  * frame there or near it, a victim of the partition that can best spare one, and any victim.
  */
-public final class FrameAllocator {
+public final class FrameAllocator implements FrameSupply {
   /**
    * Another partition lends a frame only if its pages are this many times older. A borrowed page
    * stays remote for long, so a low ratio buys few hits with many remote ones.
@@ -63,13 +64,19 @@ public final class FrameAllocator {
     return frames;
   }
 
-  public Site currentSite() {
-    return partitions.sites().current();
+  /** Makes a search for a cursor's misses, which waits for at most the given time in each. */
+  public FrameSearch newSearch(Deadline deadline) {
+    return new FrameSearch(residents, writer, deadline, false);
   }
 
-  /** Returns a supply that reuses a few frames, for one scan. */
-  public FrameSupply newRing(int ringFrames) {
-    return new FrameRing(this, residents, writer, ringFrames)::take;
+  /** Makes a search for loads ahead, which never waits. */
+  FrameSearch newSearchAhead() {
+    return new FrameSearch(residents, writer, new Deadline(0), true);
+  }
+
+  /** Makes a ring for one scan. */
+  public FrameRing newRing(int ringFrames) {
+    return new FrameRing(this, residents, writer, ringFrames);
   }
 
   public Balancer balancer() {
@@ -80,25 +87,26 @@ public final class FrameAllocator {
    * Returns a frame that the caller then owns, or {@link Partition#NO_FRAME} at the deadline or
    * once the file is closing.
    */
-  public long take(CachedFile file, long page, Site site, Deadline deadline) throws IOException {
-    return take(file, page, site, file.options().placement().orElse(poolPlacement), deadline);
+  @Override
+  public long take(CachedFile file, long page, FrameSearch search) throws IOException {
+    return take(file, page, file.options().placement().orElse(poolPlacement), search);
   }
 
   /** As {@link #take}, by another placement than the file's, unless it has a fixed node. */
-  public long take(CachedFile file, long page, Site site, Placement wanted, Deadline deadline)
-      throws IOException {
+  long take(CachedFile file, long page, Placement wanted, FrameSearch search) throws IOException {
     OptionalInt node = file.options().node();
     Placement placement = node.isPresent() ? Placement.LOCAL_ONLY : wanted;
-    Partition first =
-        firstChoice(placement, node.isPresent() ? partitions.sites().of(node.getAsInt()) : site);
-    return line.take(
-        file,
-        deadline,
-        beforeWrite -> tryTake(
-            file.key(page),
-            placement,
-            first,
-            new VictimSearch(residents, writer, site, deadline, beforeWrite)));
+    Partition first = firstChoice(
+        placement, node.isPresent() ? partitions.sites().of(node.getAsInt()) : search.site());
+    long address = line.isStarving()
+        ? Partition.NO_FRAME
+        : tryTake(file, page, placement, first, search, null);
+    return address != Partition.NO_FRAME || search.isAhead()
+        ? address
+        : line.take(
+            file,
+            search.deadline(),
+            beforeWrite -> tryTake(file, page, placement, first, search, beforeWrite));
   }
 
   private Partition firstChoice(Placement placement, Site site) {
@@ -111,8 +119,15 @@ public final class FrameAllocator {
     };
   }
 
-  private long tryTake(long key, Placement placement, Partition first, VictimSearch search)
+  private long tryTake(
+      CachedFile file,
+      long page,
+      Placement placement,
+      Partition first,
+      FrameSearch search,
+      @Nullable Runnable beforeWrite)
       throws IOException {
+    search.start(file, beforeWrite);
     Partition[] nearestFirst = partitions.byDistanceFrom(first);
     int allowed =
         placement == Placement.LOCAL_ONLY ? countOnNode(nearestFirst) : nearestFirst.length;
@@ -120,8 +135,10 @@ public final class FrameAllocator {
     if (address == Partition.NO_FRAME
         && allowed > 1
         && (placement == Placement.LOCAL_FIRST || placement == Placement.LOCAL_ONLY)) {
+      long key = file.key(page);
       Partition lender = lender(key, nearestFirst, allowed);
-      if (lender != null && (address = search.evictFrom(lender)) != Partition.NO_FRAME) {
+      if (lender != null
+          && (address = search.takeFrom(lender, Resort.FIRST)) != Partition.NO_FRAME) {
         first.evictor().returnedElsewhere(key);
         lender.evictor().expect(key);
       }
@@ -131,11 +148,25 @@ public final class FrameAllocator {
         address = takeFree(nearestFirst, allowed, nearestFirst.length);
       }
       if (address == Partition.NO_FRAME) {
-        address = search.evictFrom(nearestFirst[index]);
+        address = search.takeFrom(nearestFirst[index], Resort.FIRST);
       }
+    }
+    if (address == Partition.NO_FRAME && !search.isAhead()) {
+      address = takeAny(nearestFirst, search, Resort.AWAITED_PAGES);
+      address = address != Partition.NO_FRAME
+          ? address
+          : takeAny(nearestFirst, search, Resort.OTHERS_WRITES);
     }
     if (address == Partition.NO_FRAME) {
       search.throwIfWriteFailed();
+    }
+    return address;
+  }
+
+  private static long takeAny(Partition[] nearestFirst, FrameSearch search, Resort resort) {
+    long address = Partition.NO_FRAME;
+    for (int index = 0; address == Partition.NO_FRAME && index < nearestFirst.length; index++) {
+      address = search.takeFrom(nearestFirst[index], resort);
     }
     return address;
   }

@@ -22,12 +22,14 @@ final class FrameLine {
     long take(Runnable beforeWrite) throws IOException;
   }
 
+  /** Tells whether newcomers must join the line without a look of their own. */
+  boolean isStarving() {
+    return starving;
+  }
+
   /** Returns a frame, or {@link Partition#NO_FRAME} at the deadline or once the file is closing. */
   long take(CachedFile file, Deadline deadline, Attempt attempt) throws IOException {
-    long address = starving ? Partition.NO_FRAME : attempt.take(() -> {});
-    if (address != Partition.NO_FRAME) {
-      return address;
-    }
+    long address = Partition.NO_FRAME;
     if (!deadline.isTry()) {
       file.countHere(Counter.FRAME_WAITS, 1);
     }

@@ -62,6 +62,13 @@ public final class FrameProbe {
     return PageState.isDirty(state);
   }
 
+  /** Tells whether the page was loaded ahead lately, for a reader who has yet to come. */
+  boolean isAwaited() {
+    int since =
+        PageState.isUntouched(state) ? descriptors.get(address, Descriptors.Field.AHEAD_SINCE) : 0;
+    return since != 0 && partitions.of(address).isRecent(since);
+  }
+
   /** Returns the page's usage, with the hits that are still pending. */
   public int usage() {
     int usage = PageState.usage(state);

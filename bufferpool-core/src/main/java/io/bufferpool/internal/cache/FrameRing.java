@@ -3,62 +3,94 @@ package io.bufferpool.internal.cache;
 import io.bufferpool.Placement;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.memory.Site;
-import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
-import java.util.Arrays;
 
 /**
- * The few frames that one scan reuses. A frame comes round again only while its page is still
- * untouched; one that anybody else has used is left to the pool,
- * and the ring takes another. The ring owns nothing, so it needs no closing. Used by one thread.
+ * The few frames that one scan reuses, oldest first. A frame comes round again only once the scan has passed its page, and
+ * only while that page is still untouched. One that anybody else has used is left to the pool, and the ring takes another. So
+ * the ring grows with the scan's window. It owns nothing, and needs no closing. Used by one thread.
  */
-public final class FrameRing {
-  private final FrameAllocator source;
+public final class FrameRing implements FrameSupply {
+  private final FrameAllocator allocator;
   private final Residents residents;
   private final PageWriter writer;
   private final FrameProbe probe;
-  private final long[] addresses;
+  private final int minFrames;
 
-  private int last;
+  /** A circular queue of pairs: a frame, and how many steps the scan must have made to be done with it. */
+  private long[] queue = new long[2];
 
-  public FrameRing(FrameAllocator source, Residents residents, PageWriter writer, int frames) {
-    this.source = source;
+  private int oldest;
+  private int count;
+  private long stepsMade;
+  private long stepsNeeded;
+
+  FrameRing(FrameAllocator allocator, Residents residents, PageWriter writer, int minFrames) {
+    this.allocator = allocator;
     this.residents = residents;
     this.writer = writer;
     this.probe = residents.probe();
-    this.addresses = new long[frames];
-
-    Arrays.fill(addresses, Partition.NO_FRAME);
+    this.minFrames = minFrames;
   }
 
-  /** As {@link FrameAllocator#take}. */
-  public long take(CachedFile file, long page, Site site, Deadline deadline) throws IOException {
-    last = (last + 1) % addresses.length;
-    if (!reclaim(file, deadline)) {
-      addresses[last] = source.take(file, page, site, Placement.LOCAL_ONLY, deadline);
-    }
-
-    return addresses[last];
+  /** Notes how many of its pages the scan is done with. */
+  void setStepsMade(long steps) {
+    stepsMade = steps;
   }
 
-  private boolean reclaim(CachedFile file, Deadline deadline) throws IOException {
-    if (isStillOurs(file) && probe.isDirty()) {
-      writer.tryWrite(file, probe.page(), addresses.length, WriteCause.RING, deadline);
+  @Override
+  public void expectUseBy(long steps) {
+    stepsNeeded = steps;
+  }
+
+  @Override
+  public long take(CachedFile file, long page, FrameSearch search) throws IOException {
+    long address = Partition.NO_FRAME;
+    if (count >= minFrames && queue[oldest + 1] <= stepsMade) {
+      address = reclaim(file, queue[oldest]) ? queue[oldest] : Partition.NO_FRAME;
+      oldest = (oldest + 2) % queue.length;
+      count--;
     }
-    if (!isStillOurs(file) || probe.isDirty() || !probe.trySeize()) {
+    if (address == Partition.NO_FRAME) {
+      address = allocator.take(file, page, Placement.LOCAL_ONLY, search);
+    }
+    if (address != Partition.NO_FRAME) {
+      append(address);
+    }
+    return address;
+  }
+
+  private void append(long address) {
+    if (2 * count == queue.length) {
+      long[] old = queue;
+      queue = new long[2 * old.length];
+      for (int index = 0; index < old.length; index++) {
+        queue[index] = old[(oldest + index) % old.length];
+      }
+      oldest = 0;
+    }
+    int at = (oldest + 2 * count++) % queue.length;
+    queue[at] = address;
+    queue[at + 1] = stepsNeeded;
+  }
+
+  private boolean reclaim(CachedFile file, long address) throws IOException {
+    if (isStillOurs(file, address) && probe.isDirty()) {
+      writer.tryWrite(file, probe.page(), count, WriteCause.RING);
+    }
+    if (!isStillOurs(file, address) || probe.isDirty() || !probe.trySeize()) {
       return false;
     }
     residents.evict(probe);
     return true;
   }
 
-  private boolean isStillOurs(CachedFile file) {
-    return addresses[last] != Partition.NO_FRAME
-        && probe.find(addresses[last])
+  private boolean isStillOurs(CachedFile file, long address) {
+    return probe.find(address)
         && probe.file().equals(file)
-        && PageState.isUntouched(probe.state());
+        && PageState.isUntouched(probe.state())
+        && !probe.isAwaited();
   }
 }

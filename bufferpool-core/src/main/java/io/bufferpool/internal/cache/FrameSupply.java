@@ -1,12 +1,13 @@
 package io.bufferpool.internal.cache;
 
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.memory.Site;
-import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
 
 /** Where a load gets its frames. */
 public interface FrameSupply {
   /** Returns a frame that the caller then owns, or {@link Partition#NO_FRAME}. */
-  long take(CachedFile file, long page, Site site, Deadline deadline) throws IOException;
+  long take(CachedFile file, long page, FrameSearch search) throws IOException;
+
+  /** Is told by which step of its stream the next frame's page will have been used. */
+  default void expectUseBy(long steps) {}
 }

@@ -2,52 +2,108 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Frames;
-import io.bufferpool.internal.memory.Site;
-import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.support.Spares;
 import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The miss path.
+ * Gets pages into frames. A load has a beginning and an end, and for a miss both are on the missing thread.
  *
  * <ol>
- *   <li>Claim the page's entry. Whoever loses that race waits on the entry, so there is one load.
+ *   <li>Claim each page's entry. Whoever loses that race waits on the entry, so there is one load.
  *   <li>Check that the page is still inside the file, and the file open.
- *   <li>Get a frame, and read into it.
- *   <li>Install the frame, held exclusively.
+ *   <li>Get a frame for it, and hand the read to the file's queue.
+ *   <li>When the read ends, run the hooks and install each page.
  * </ol>
  *
- * <p>On any failure the frame is freed and the claim removed, and a waiter tries in its turn.
+ * <p>If a page fails at any step, its frame is freed and its claim removed, and a waiter tries in its turn.
  */
 public final class PageLoader {
+  /** What {@link #begin} returns if it could not get a frame. */
+  static final int NO_FRAME = -1;
+
   private static final long AT_END = -1;
+  private static final int KEPT_LOADS = 1024;
+
+  /** A file may have this part of the frames that other files' loads ahead have left, so stalled stores never take them all. */
+  private static final int AHEAD_DIVISOR = 8;
 
   private final Frames frames;
   private final Partitions partitions;
-  private final FrameAllocator source;
+  private final FrameAllocator allocator;
   private final Residents residents;
+  private final int maxRun;
+  private final Spares<Run> spares = new Spares<>(KEPT_LOADS);
+  private final AtomicInteger loadingAhead = new AtomicInteger();
 
-  public PageLoader(
-      Frames frames, Partitions partitions, FrameAllocator source, Residents residents) {
+  public PageLoader(Frames frames, FrameAllocator allocator, Residents residents, int maxRun) {
     this.frames = frames;
-    this.partitions = partitions;
-    this.source = source;
+    this.partitions = residents.partitions();
+    this.allocator = allocator;
     this.residents = residents;
+    this.maxRun = maxRun;
+  }
+
+  /** Returns the most pages that one read takes. */
+  public int maxRun() {
+    return maxRun;
+  }
+
+  FrameAllocator allocator() {
+    return allocator;
+  }
+
+  Residents residents() {
+    return residents;
+  }
+
+  /** What one cursor reuses for each of its misses. */
+  public static final class Miss extends Transfer {
+    private final FrameSearch search;
+    private @Nullable Throwable failure;
+
+    public Miss(FrameSearch search) {
+      super(1);
+      this.search = search;
+      this.pages = 1;
+    }
+
+    public FrameSearch search() {
+      return search;
+    }
+
+    private void read(CachedFile file, long page, long address) throws IOException {
+      frames[0] = address;
+      position = file.position(page);
+      bytes = file.bytesIn(page, 1);
+      file.io().run(this);
+      Failures.rethrow(failure);
+    }
+
+    @Override
+    protected void end(@Nullable Throwable error) {
+      failure = error;
+    }
   }
 
   /**
-   * Loads an absent page, and leaves it held exclusively. Returns false if the
-   * caller should look again: another thread came first, or the page may not be held any more.
+   * Loads an absent page, and leaves it held exclusively. Returns false if the caller should look again: another thread came
+   * first, or the page may not be held any more.
    *
    * @param read false to zero the frame instead; the caller must then mark the page dirty
    * @throws PoolExhaustedException if no frame was found by the deadline
    */
-  public boolean load(CachedFile file, long page, boolean read, Deadline deadline)
-      throws IOException {
-    Site site = partitions.sites().current();
+  public boolean load(CachedFile file, long page, boolean read, Miss miss) throws IOException {
+    FrameSearch search = miss.search;
+    search.setSite(partitions.sites().current());
     if (!file.claim(page)) {
       return false;
     }
@@ -57,24 +113,150 @@ public final class PageLoader {
       if (!file.mayHold(page)) {
         return false;
       }
-      address = takeFrame(file, page, site, source::take, deadline);
+      address = takeFrame(file, page, allocator, search);
       if (read) {
-        file.read(page, frames.view(address, 1));
+        miss.read(file, page, address);
+        runHooks(file, page, address);
       } else {
         frames.zero(address);
       }
-      residents.install(file, page, address, site);
+      residents.install(file, page, address, search);
       installed = true;
-      file.count(partitions.home(site).counters(), Counter.MISSES, read ? 1 : 0);
+      file.count(partitions.home(search.site()).counters(), Counter.MISSES, read ? 1 : 0);
       return true;
     } finally {
       if (!installed) {
-        if (address != Partition.NO_FRAME) {
-          residents.free(address);
-        }
-        file.latches().remove(page);
+        giveUp(file, page, address);
       }
     }
+  }
+
+  private void runHooks(CachedFile file, long page, long address) throws IOException {
+    if (!file.hooks().isEmpty()) {
+      file.hooks().afterRead(file, page, frames.view(address, 1));
+    }
+  }
+
+  private void giveUp(CachedFile file, long page, long address) {
+    if (address != Partition.NO_FRAME) {
+      residents.free(address);
+    }
+    file.latches().remove(page);
+  }
+
+  /** Returns how many more of a file's pages may be loading ahead now. */
+  int allowance(CachedFile file) {
+    int own = file.loadingAhead().get();
+    int left = allocator.frames() - allocator.frames() / 4 - (loadingAhead.get() - own);
+    return Math.max(maxRun > 1 ? 2 * maxRun : 1, left / AHEAD_DIVISOR) - own;
+  }
+
+  /**
+   * Begins one read of a stream's adjacent pages, up to the first that is not absent or gets no frame. It waits for no page and
+   * no frame.
+   *
+   * @param inline whether to read on this thread
+   * @return how many pages the read has, or {@link #NO_FRAME} if the first got none
+   */
+  int begin(ReadStream stream, long first, int maxPages, boolean inline) throws IOException {
+    Run run = Objects.requireNonNullElseGet(spares.poll(), Run::new);
+    int pages = run.claim(stream, first, maxPages);
+    if (pages <= 0) {
+      spares.offer(run);
+    } else if (inline) {
+      stream.file().io().run(run);
+    } else {
+      stream.file().io().begin(run);
+    }
+    return pages;
+  }
+
+  /** One read ahead, from its claims to its end. */
+  private final class Run extends Transfer {
+    private @Nullable ReadStream stream;
+    private @Nullable Partition home;
+    private int node;
+    private long first;
+
+    Run() {
+      super(maxRun);
+    }
+
+    int claim(ReadStream owner, long firstPage, int maxPages) throws IOException {
+      CachedFile file = owner.file();
+      boolean frameless = false;
+      for (pages = 0;
+          pages < maxPages && file.mayHold(firstPage + pages) && file.claim(firstPage + pages);
+          pages++) {
+        long page = firstPage + pages;
+        try {
+          frames[pages] = file.mayHold(page) ? owner.takeFrame(page) : Partition.NO_FRAME;
+        } catch (IOException | RuntimeException | Error e) {
+          frames[pages] = Partition.NO_FRAME;
+          for (int index = 0; index <= pages; index++) {
+            giveUp(file, firstPage + index, frames[index]);
+          }
+          throw e;
+        }
+        if (frames[pages] == Partition.NO_FRAME) {
+          file.latches().remove(page);
+          frameless = true;
+          break;
+        }
+      }
+      if (pages == 0) {
+        return frameless ? NO_FRAME : 0;
+      }
+      stream = owner;
+      home = partitions.home(owner.site());
+      node = owner.site().node();
+      first = firstPage;
+      position = file.position(first);
+      bytes = file.bytesIn(first, pages);
+      countAhead(file, pages);
+      owner.began();
+      return pages;
+    }
+
+    @Override
+    protected void end(@Nullable Throwable failure) {
+      ReadStream owner = Objects.requireNonNull(stream);
+      CachedFile file = owner.file();
+      int loaded = 0;
+      countAhead(file, -pages);
+      for (int index = 0; index < pages; index++) {
+        Throwable fault =
+            failure != null ? failure : tryInstall(owner, first + index, frames[index]);
+        if (fault == null) {
+          loaded++;
+        } else {
+          giveUp(file, first + index, frames[index]);
+          owner.failed(first + index, fault, failure == null || pages == 1);
+        }
+      }
+      stream = null;
+      spares.offer(this);
+      owner.ended(loaded);
+    }
+
+    private @Nullable Throwable tryInstall(ReadStream owner, long page, long address) {
+      CachedFile file = owner.file();
+      try {
+        runHooks(file, page, address);
+      } catch (Throwable e) { // It fails this page alone, whatever it is.
+        return e;
+      }
+      Partition homePartition = Objects.requireNonNull(home);
+      residents.installAhead(file, page, address, node, homePartition, owner.standing());
+      file.count(homePartition.counters(), Counter.READ_AHEAD, 1);
+      file.latches().releaseExclusive(page);
+      return null;
+    }
+  }
+
+  private void countAhead(CachedFile file, int pages) {
+    file.loadingAhead().addAndGet(pages);
+    loadingAhead.addAndGet(pages);
   }
 
   /**
@@ -82,18 +264,18 @@ public final class PageLoader {
    *
    * @param accessed whether the evictor should count this as an access
    */
-  public long allocate(CachedFile file, FrameSupply supply, boolean accessed, Deadline deadline)
+  public long allocate(CachedFile file, FrameSupply supply, boolean accessed, FrameSearch search)
       throws IOException {
-    return grow(file, AT_END, 0, supply, accessed, deadline);
+    return grow(file, AT_END, 0, supply, accessed, search);
   }
 
   /**
-   * Grows the file to a length that ends in a page, which is then zeroed and held exclusively.
-   * Returns false, having done nothing, if the file has that page already.
+   * Grows the file to a length that ends in a page, which is then zeroed and held exclusively. Returns false, having done
+   * nothing, if the file has that page already.
    */
-  public boolean extend(CachedFile file, long page, long length, Deadline deadline)
+  public boolean extend(CachedFile file, long page, long length, FrameSearch search)
       throws IOException {
-    return grow(file, page, length, source::take, true, deadline) == page;
+    return grow(file, page, length, allocator, true, search) == page;
   }
 
   /** The frame comes first, so that a failure leaves the file as it was. */
@@ -103,24 +285,24 @@ public final class PageLoader {
       long length,
       FrameSupply supply,
       boolean accessed,
-      Deadline deadline)
+      FrameSearch search)
       throws IOException {
-    Site site = partitions.sites().current();
-    long address = takeFrame(file, Math.max(wanted, file.pageCount()), site, supply, deadline);
+    search.setSite(partitions.sites().current());
+    long address = takeFrame(file, Math.max(wanted, file.pageCount()), supply, search);
     boolean installed = false;
     try {
       frames.zero(address);
-      deadline.lock(file.shapeLock(), "another change of the file's length");
+      search.deadline().lock(file.shapeLock(), "another change of the file's length");
       try {
         long page = wanted == AT_END ? file.pageCount() : wanted;
         if (page < file.pageCount()) {
           return AT_END;
         }
-        claimPastEnd(file, page, deadline);
+        claimPastEnd(file, page, search.deadline());
         if (accessed) {
-          residents.install(file, page, address, site);
+          residents.install(file, page, address, search);
         } else {
-          residents.installAhead(file, page, address, site, Standing.UNPROVEN);
+          residents.installUnaccessed(file, page, address, search.site());
         }
         installed = true;
         file.grow(wanted == AT_END ? file.endOf(page) : length);
@@ -141,24 +323,22 @@ public final class PageLoader {
       throw file.closed();
     }
     file.checkAddressable(page);
-
     // A load that raced with a truncation can have this entry for a moment, and then backs off.
     if (!Backoff.until(() -> file.claim(page), deadline)) {
       throw file.timeout(page, deadline);
     }
   }
 
-  private long takeFrame(
-      CachedFile file, long page, Site site, FrameSupply supply, Deadline deadline)
+  private long takeFrame(CachedFile file, long page, FrameSupply supply, FrameSearch search)
       throws IOException {
     file.durability().check(); // A file that can never be written must not gain frames.
-    long address = supply.take(file, page, site, deadline);
+    long address = supply.take(file, page, search);
     if (address != Partition.NO_FRAME) {
       return address;
     }
     if (file.isClosing()) {
       throw file.closed();
     }
-    throw file.exhausted(page, deadline, source.frames());
+    throw file.exhausted(page, search.deadline(), allocator.frames());
   }
 }

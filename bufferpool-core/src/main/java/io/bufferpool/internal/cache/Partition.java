@@ -29,14 +29,11 @@ public final class Partition {
   private final Evictor evictor;
   private final Counters counters;
 
-  private volatile @Nullable Watcher watcher;
+  private final ReadyFrames ready;
+  private volatile @Nullable Reclaimer reclaimer;
 
-  /** Is told of what calls for cleaning. It must be quick, and never throw. */
-  public interface Watcher {
-    void evicted();
-
-    void dirtied();
-  }
+  /** Counts the pages that were put in its frames. It dates those loaded ahead, and races may lose a step. */
+  private int loads;
 
   // The free list, guarded by this: frames that were given back, then those never used.
   private int firstReturned = END_OF_LIST;
@@ -61,6 +58,7 @@ public final class Partition {
     this.evictor = Evictor.create(eviction, hand);
     this.counters = counters;
     this.freeFrames = frames;
+    this.ready = new ReadyFrames(frames);
   }
 
   public int index() {
@@ -88,22 +86,28 @@ public final class Partition {
     return counters;
   }
 
-  public void watch(Watcher cleaner) {
-    watcher = cleaner;
+  ReadyFrames ready() {
+    return ready;
   }
 
-  public void noteEviction() {
-    Watcher current = watcher;
-    if (current != null) {
-      current.evicted();
-    }
+  /** Returns its reclaimer, unless the pool has no background writers. */
+  @Nullable
+  Reclaimer reclaimer() {
+    return reclaimer;
   }
 
-  public void noteDirtied() {
-    Watcher current = watcher;
-    if (current != null) {
-      current.dirtied();
-    }
+  void setReclaimer(Reclaimer own) {
+    reclaimer = own;
+  }
+
+  /** Notes that a page has been put in a frame, and returns the time by that count. */
+  int noteLoad() {
+    return ++loads;
+  }
+
+  /** Tells whether so few pages have been loaded since a time that a page of that time may still be awaited. */
+  boolean isRecent(int time) {
+    return Integer.toUnsignedLong(loads + 1 - time) <= frames - frames / 4;
   }
 
   public long address(int frame) {
@@ -149,6 +153,7 @@ public final class Partition {
   public PartitionSnapshot snapshot(List<Double> weights, LongSupplier heldPages) {
     return new PartitionSnapshot(
         counters.snapshot(heldPages),
-        new PartitionSnapshot.State(index, node, frames, freeFrames, hand.steps(), weights));
+        new PartitionSnapshot.State(
+            index, node, frames, freeFrames + ready.size(), hand.steps(), weights));
   }
 }

@@ -1,6 +1,5 @@
 package io.bufferpool.internal.cache;
 
-import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Hand;
 import io.bufferpool.internal.policy.HotFrames;
@@ -11,16 +10,23 @@ import io.bufferpool.internal.table.PageState;
 /** An evictor's view of one partition's frames, for a bounded number of looks. Used by one thread. */
 final class PartitionSweep implements Sweep {
 
-  private final Partition partition;
   private final FrameProbe probe;
-  private final int limit;
+  private Partition partition;
+  private int limit;
   private int inspected;
   private int claims;
 
-  PartitionSweep(Partition partition, FrameProbe probe, int limit) {
-    this.partition = partition;
+  PartitionSweep(FrameProbe probe, Partition anyPartition) {
     this.probe = probe;
-    this.limit = limit;
+    this.partition = anyPartition;
+  }
+
+  /** Begins a new sweep, which may look at so many frames. */
+  void start(Partition target, int looks) {
+    partition = target;
+    limit = looks;
+    inspected = 0;
+    claims = 0;
   }
 
   @Override
@@ -58,9 +64,13 @@ final class PartitionSweep implements Sweep {
 
   @Override
   public int inspect(int frame) {
+    return isAvailable(frame) && !probe.isAwaited() ? probe.usage() : SKIP;
+  }
+
+  /** Looks at a frame, and tells whether it has a page that nobody holds, waits for or writes. */
+  boolean isAvailable(int frame) {
     inspected++;
-    boolean available = probe.find(partition.address(frame)) && !PageState.isInUse(probe.state());
-    return available ? probe.usage() : SKIP;
+    return probe.find(partition.address(frame)) && !PageState.isInUse(probe.state());
   }
 
   @Override
@@ -77,11 +87,11 @@ final class PartitionSweep implements Sweep {
     return inspected;
   }
 
-  /** Counts the moves of the hands, which a thread at the given site made. */
-  void countClaims(Site site) {
+  /** Counts the moves of the hands, which a thread on the given node made. */
+  void countClaims(int node) {
     if (claims > 0) {
       partition.counters().add(Counter.HAND_CLAIMS, claims);
-      if (partition.node() != site.node()) {
+      if (partition.node() != node) {
         partition.counters().add(Counter.REMOTE_HAND_CLAIMS, claims);
       }
     }

@@ -3,110 +3,233 @@ package io.bufferpool.internal.cache;
 import io.bufferpool.Placement;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
+import io.bufferpool.internal.memory.Sites;
 import io.bufferpool.internal.policy.Standing;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
-import io.bufferpool.internal.table.PageState;
+import io.bufferpool.internal.support.Workers;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Loads pages that the user names before they are needed. */
+/**
+ * Loads pages that the user names before they are needed. Each file with such work has one thread, which keeps the file's queue
+ * full from as many requests as that takes. So a store that stalls holds up no other file's requests.
+ */
 public final class Prefetcher {
   private static final System.Logger LOG = System.getLogger("io.bufferpool");
 
-  private final RunLoader runs;
-  private final FrameAllocator source;
-  private final Partitions partitions;
-  private final Workers workers;
-  private final int frameCount;
+  /** A file keeps so many prefetches waiting, and drops further ones. */
+  private static final int MAX_WAITING = 1024;
 
-  public Prefetcher(
-      RunLoader runs,
-      FrameAllocator source,
-      Partitions partitions,
-      Workers workers,
-      int frameCount) {
-    this.runs = runs;
-    this.source = source;
-    this.partitions = partitions;
+  /** A job that waits for a frame or for another thread's load is told of neither, so it looks again this often. */
+  private static final long RETRY_NANOS = 4_000_000;
+
+  private final PageLoader loader;
+  private final FrameAllocator allocator;
+  private final Sites sites;
+  private final Workers workers;
+
+  /** The requests of each file that has a thread. Guarded by this. */
+  private final Map<CachedFile, Queue<Request>> waiting = new HashMap<>();
+
+  /** A job that is yet to be made, since sorting its pages is no work for the caller, and what is told of its end. */
+  private record Request(Supplier<LoadJob> job, CompletableFuture<Long> done) {}
+
+  public Prefetcher(PageLoader loader, Workers workers) {
+    this.loader = loader;
+    this.allocator = loader.allocator();
+    this.sites = loader.residents().partitions().sites();
     this.workers = workers;
-    this.frameCount = frameCount;
   }
 
-  /** Loads a range in the background, for the calling thread's node. */
+  /** Loads a range in the background, for the calling thread's node. More than the pool holds would only evict itself. */
   public void prefetch(CachedFile file, long from, long to) {
-    Site site = partitions.sites().current();
-    inBackground(
-        file,
-        () -> loadRange(file, from, bounded(from, to), site, source::take, Standing.UNPROVEN));
+    hint(file, () -> Pages.range(from, from + Math.min(to - from, allocator.frames())));
   }
 
   /** Loads pages, given in an array that it may keep, in the background. */
   public void prefetch(CachedFile file, long[] pages) {
-    Site site = partitions.sites().current();
-    inBackground(file, () -> {
-      loadSorted(
-          file,
-          Arrays.stream(pages).sorted().distinct().limit(frameCount).toArray(),
-          site,
-          source::take);
-    });
-  }
-
-  /** Loads a file from its start, and returns how many pages that took. */
-  public long prewarm(CachedFile file, Placement placement) throws IOException {
-    FrameSupply supply =
-        (f, page, site, deadline) -> source.take(f, page, site, placement, deadline);
-    return loadRange(
+    hint(
         file,
-        0,
-        bounded(0, file.pageCount()),
-        partitions.sites().current(),
-        supply,
-        Standing.FAVOURED);
+        () -> Pages.list(
+            Arrays.stream(pages).sorted().distinct().limit(allocator.frames()).toArray()));
   }
 
-  /** Loads pages that are given in order, adjacent ones together, and returns how many. */
-  long loadSorted(CachedFile file, long[] pages, Site site, FrameSupply supply) throws IOException {
-    long loaded = 0;
-    for (int first = 0, last = 0; first < pages.length && !file.isClosing(); first = ++last) {
-      while (last + 1 < pages.length && pages[last + 1] <= pages[last] + 1) {
-        last++;
-      }
-      loaded += loadRange(file, pages[first], pages[last] + 1, site, supply, Standing.UNPROVEN);
-    }
-    return loaded;
+  /** Whoever asks for a page that failed meets the failure again, so it is only logged. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void hint(CachedFile file, Supplier<Pages> pages) {
+    Site site = sites.current();
+    submit(
+            file,
+            true,
+            () -> new LoadJob(loader, file, pages.get(), allocator, Standing.AWAITED, site, false))
+        .exceptionally(error -> {
+          LOG.log(System.Logger.Level.DEBUG, () -> "A prefetch of " + file + " failed", error);
+          return 0L;
+        });
   }
 
-  private long loadRange(
-      CachedFile file, long from, long to, Site site, FrameSupply supply, Standing standing)
-      throws IOException {
-    long loaded = 0;
-    for (long page = from; page < to && file.mayHold(page); ) {
-      boolean absent = PageState.isAbsent(file.table().state(page));
-      int pages = absent ? runs.load(file, page, to, site, supply, standing) : 0;
-      loaded += pages;
-      page += Math.max(1, pages);
-    }
-    return loaded;
+  /** As {@link #prefetch(CachedFile, long[])}, but it drops nothing. */
+  public CompletableFuture<Void> load(CachedFile file, long[] pages) {
+    Site site = sites.current();
+    return detach(submit(
+            file,
+            false,
+            () -> new LoadJob(
+                loader,
+                file,
+                Pages.list(Arrays.stream(pages).sorted().distinct().toArray()),
+                allocator,
+                Standing.AWAITED,
+                site,
+                true))
+        .thenAccept(loaded -> {}));
   }
 
-  /** More than the pool holds would only evict itself. */
-  private long bounded(long from, long to) {
-    return from + Math.min(to - from, frameCount);
-  }
-
-  /** A prefetch is a hint: whoever asks for a page that failed meets the failure again. */
-  private void inBackground(CachedFile file, Failures.Step load) {
-    workers.offer(() -> {
-      try {
-        load.run();
-      } catch (IOException | RuntimeException e) {
-        LOG.log(System.Logger.Level.DEBUG, () -> "A prefetch of " + file + " failed", e);
-      }
+  /** Loads sorted pages into the frames of a supply, in the background. It gives their number even if some fail. */
+  CompletableFuture<Long> warm(
+      CachedFile file, long[] pages, FrameSupply supply, Consumer<Throwable> onFailure) {
+    LoadJob job = new LoadJob(
+        loader, file, Pages.list(pages), supply, Standing.UNPROVEN, sites.current(), false);
+    return submit(file, false, () -> job).exceptionally(error -> {
+      onFailure.accept(error);
+      return job.loaded();
     });
   }
 
-  public RunLoader runs() {
-    return runs;
+  /** Returns a future that follows another on a thread of its own, so that a user's callback holds up no file's loads. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private <T> CompletableFuture<T> detach(CompletableFuture<T> source) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    source.whenComplete((value, error) -> {
+      Runnable complete = () -> {
+        if (error == null) {
+          result.complete(value);
+        } else {
+          result.completeExceptionally(
+              error instanceof CompletionException ? error.getCause() : error);
+        }
+      };
+      if (!workers.offer(complete)) {
+        complete.run();
+      }
+    });
+    return result;
+  }
+
+  /** Loads a file from its start on this thread, and returns how many pages that took. */
+  public long prewarm(CachedFile file, Placement placement) throws IOException {
+    FrameSupply supply = (owner, page, search) -> allocator.take(owner, page, placement, search);
+    LoadJob job = new LoadJob(
+        loader,
+        file,
+        Pages.range(0, Math.min(file.pageCount(), allocator.frames())),
+        supply,
+        Standing.FAVOURED,
+        sites.current(),
+        false);
+    for (long seen = file.io().progress(); !job.step(); seen = file.io().progress()) {
+      awaitProgress(file, seen, () -> false);
+    }
+    Failures.rethrow(job.failure());
+    return job.loaded();
+  }
+
+  private static void awaitProgress(CachedFile file, long seen, BooleanSupplier otherWork) {
+    file.io()
+        .await(
+            () -> file.io().progress() != seen || otherWork.getAsBoolean(),
+            new Deadline(RETRY_NANOS));
+  }
+
+  private CompletableFuture<Long> submit(CachedFile file, boolean mayDrop, Supplier<LoadJob> job) {
+    Request request = new Request(job, new CompletableFuture<>());
+    boolean first;
+    synchronized (this) {
+      first = !waiting.containsKey(file);
+      Queue<Request> queue = waiting.computeIfAbsent(file, key -> new ArrayDeque<>());
+      if (!mayDrop || queue.size() < MAX_WAITING) {
+        queue.add(request);
+      }
+    }
+    if (!first) {
+      file.io().wakeWaiters();
+    } else if (!workers.offer(() -> drive(file))) {
+      for (Request refused = next(file, true); refused != null; refused = next(file, true)) {
+        refused
+            .done()
+            .completeExceptionally(
+                new IOException("No thread could be started to load pages of " + file));
+      }
+    }
+    return request.done();
+  }
+
+  /** Returns a file's next request. If it has none and its thread is idle, the file no longer has a thread. */
+  private synchronized @Nullable Request next(CachedFile file, boolean idle) {
+    Request request = Objects.requireNonNull(waiting.get(file)).poll();
+    if (request == null && idle) {
+      waiting.remove(file);
+    }
+    return request;
+  }
+
+  private synchronized boolean hasRequests(CachedFile file) {
+    return !Objects.requireNonNull(waiting.get(file)).isEmpty();
+  }
+
+  private void drive(CachedFile file) {
+    Map<LoadJob, CompletableFuture<Long>> running = new LinkedHashMap<>();
+    BooleanSupplier hasRoom = () -> file.io().room() > 0 && loader.allowance(file) > 0;
+    while (true) {
+      long seen = file.io().progress();
+      running.entrySet().removeIf(job -> step(job.getKey(), job.getValue()));
+      while (running.isEmpty() || hasRoom.getAsBoolean()) {
+        Request request = next(file, running.isEmpty());
+        if (request == null && running.isEmpty()) {
+          return;
+        } else if (request == null) {
+          break;
+        }
+        start(request, running);
+      }
+      awaitProgress(file, seen, () -> hasRoom.getAsBoolean() && hasRequests(file));
+    }
+  }
+
+  private static void start(Request request, Map<LoadJob, CompletableFuture<Long>> running) {
+    try {
+      LoadJob job = request.job().get();
+      if (!step(job, request.done())) {
+        running.put(job, request.done());
+      }
+    } catch (RuntimeException | Error e) {
+      request.done().completeExceptionally(e);
+    }
+  }
+
+  private static boolean step(LoadJob job, CompletableFuture<Long> done) {
+    if (!job.step()) {
+      return false;
+    }
+    Throwable failure = job.failure();
+    if (failure == null) {
+      done.complete(job.loaded());
+    } else {
+      done.completeExceptionally(failure);
+    }
+    return true;
   }
 }

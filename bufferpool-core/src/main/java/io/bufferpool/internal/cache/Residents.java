@@ -3,6 +3,7 @@ package io.bufferpool.internal.cache;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.memory.Descriptors;
+import io.bufferpool.internal.memory.Descriptors.Field;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.EvictionHistory;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts pages into frames and takes them out, keeping descriptors, evictors and counters in step. */
 public final class Residents {
-  private static final int MAX_INSPECTED_TO_ADMIT = 64;
 
   private final Partitions partitions;
   private final FileTable files;
@@ -39,50 +39,110 @@ public final class Residents {
   }
 
   /** Makes a claimed page resident in a frame that the caller owns. It stays held exclusively. */
-  public void install(CachedFile file, long page, long address, Site site) {
-    install(file, page, address, site, admit(file, page, address, site), false);
+  void install(CachedFile file, long page, long address, FrameSearch search) {
+    int usage = search.admit(partitions.of(address), file.key(page));
+    install(
+        file, page, address, search.site().node(), partitions.home(search.site()), usage, false);
+  }
+
+  /** As {@link #install}, for a new page of a ring, of which the evictor should not hear. */
+  void installUnaccessed(CachedFile file, long page, long address, Site site) {
+    install(
+        file,
+        page,
+        address,
+        site.node(),
+        partitions.home(site),
+        partitions.of(address).evictor().usageOf(Standing.UNPROVEN),
+        true);
   }
 
   /** As {@link #install}, for a page that nobody has accessed yet. */
-  public void installAhead(CachedFile file, long page, long address, Site site, Standing standing) {
-
-    int usage = partitions.of(address).evictor().usageOf(standing);
-    install(file, page, address, site, usage, standing != Standing.FAVOURED);
+  void installAhead(
+      CachedFile file, long page, long address, int node, Partition home, Standing standing) {
+    Partition partition = partitions.of(address);
+    int now = install(
+        file,
+        page,
+        address,
+        node,
+        home,
+        partition.evictor().usageOf(standing),
+        standing != Standing.FAVOURED);
+    // A page that nobody awaits is dated long ago, so that the evictor does not spare it.
+    descriptors.set(
+        address,
+        Field.AHEAD_SINCE,
+        (standing == Standing.AWAITED ? now : now - partition.frames()) | 1);
   }
 
-  private void install(
-      CachedFile file, long page, long address, Site site, int usage, boolean untouched) {
+  /** Returns the partition's time. */
+  private int install(
+      CachedFile file,
+      long page,
+      long address,
+      int node,
+      Partition home,
+      int usage,
+      boolean untouched) {
     Partition partition = partitions.of(address);
     descriptors.assign(address, file.id(), page);
-    descriptors.set(address, Descriptors.Field.STREAK_NODE, site.node());
+    descriptors.set(address, Field.STREAK_NODE, node);
     file.table().install(page, address, usage, untouched);
     partition.usageChanged(address, 0, usage);
     history.loaded(partition.index());
     file.count(partition.counters(), Counter.ALLOCATIONS, 1);
-    if (partition.index() != site.home()) {
-      file.count(partitions.home(site).counters(), Counter.BORROWED, 1);
+    if (partition.index() != home.index()) {
+      file.count(home.counters(), Counter.BORROWED, 1);
     }
-  }
-
-  private int admit(CachedFile file, long page, long address, Site site) {
-    Partition partition = partitions.of(address);
-    PartitionSweep sweep = new PartitionSweep(partition, probe(), MAX_INSPECTED_TO_ADMIT);
-    int usage = partition.evictor().admit(file.key(page), sweep);
-    sweep.countClaims(site);
-    return usage;
+    return partition.noteLoad();
   }
 
   /** Tells the evictor of a hit on a page that had the given word a moment ago. A lost race loses it. */
   public void touch(CachedFile file, long page, long state, long address) {
     Partition partition = partitions.of(address);
-    int usage = PageState.isUntouched(state)
-        ? admit(file, page, address, partitions.sites().likely())
-        : afterHit(
+    setUsage(
+        file,
+        page,
+        state,
+        afterHit(
             partition,
             partition.frame(address),
             PageState.usage(state),
-            file.table().pendingHits(page));
-    setUsage(file, page, state, usage, address);
+            file.table().pendingHits(page)),
+        address);
+  }
+
+  /** As {@link #touch}, for the first access to a page that was loaded ahead. */
+  public void touchFirst(CachedFile file, long page, long state, long address, FrameSearch search) {
+    search.setSite(partitions.sites().likely());
+    setUsage(file, page, state, search.admit(partitions.of(address), file.key(page)), address);
+  }
+
+  /** Tells whether a page with this state was loaded ahead, and no scan has passed it since. */
+  boolean isUnused(CachedFile file, long page, long state) {
+    return PageState.isResident(state)
+        && PageState.isUntouched(state)
+        && descriptors.get(file.table().address(page), Field.AHEAD_SINCE) != 0;
+  }
+
+  /**
+   * Stops the evictor from sparing a page that was loaded ahead, with no access that it should know of.
+   *
+   * @param used whether a scan through a ring has read it, or else has ended without it
+   */
+  void stopAwaiting(CachedFile file, long page, boolean used) {
+    long state = file.table().state(page);
+    long address = file.table().address(page);
+    if (!PageState.isExclusive(state) && isUnused(file, page, state)) {
+      Partition partition = partitions.of(address);
+      int usage = partition.evictor().usageOf(Standing.UNPROVEN);
+      if (file.table().trySetUsage(page, state, usage, false) != PageState.BUSY) {
+        partition.usageChanged(address, PageState.usage(state), usage);
+        int since = descriptors.get(address, Field.AHEAD_SINCE);
+        descriptors.set(address, Field.AHEAD_SINCE, used ? 0 : (since - partition.frames()) | 1);
+      }
+    }
   }
 
   private static int afterHit(Partition partition, int frame, int usage, int pendingHits) {
@@ -148,10 +208,14 @@ public final class Residents {
   /** Ends an exclusive hold under which the page was changed. */
   public void releaseChanged(CachedFile file, long page, long address, boolean keepShared) {
 
+    file.dirty().add(page);
     long before = file.latches().releaseExclusive(page, true, keepShared);
     if (!PageState.isDirty(before)) {
       file.countAt(address, Counter.DIRTY, 1);
-      partitions.of(address).noteDirtied();
+      Reclaimer reclaimer = partitions.of(address).reclaimer();
+      if (reclaimer != null) {
+        reclaimer.dirtied();
+      }
     }
   }
 
@@ -163,6 +227,10 @@ public final class Residents {
     partition.usageChanged(address, PageState.usage(last), 0);
     if (PageState.isDirty(last)) {
       file.count(partition.counters(), Counter.DIRTY, -1);
+      file.dirty().settle(page);
+    }
+    if (PageState.isUntouched(last) && descriptors.get(address, Field.AHEAD_SINCE) != 0) {
+      file.count(partition.counters(), Counter.READ_AHEAD_UNUSED, 1);
     }
     return address;
   }

@@ -2,6 +2,7 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
+import io.bufferpool.internal.support.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,19 +47,14 @@ public final class WarmRestart {
   /** Starts loading, and gives the number of pages loaded. It never fails. */
   public CompletableFuture<Long> load(List<CachedFile> files, Path path) {
     CompletableFuture<Long> done = new CompletableFuture<>();
-    Runnable task = () -> {
-      long loaded = 0;
-      try {
-        loaded = loadNow(files, path);
-      } finally {
-        done.complete(loaded);
-      }
-    };
-    if (!workers.offer(task)) {
-      skip(path, "all of it", "the pool is too busy, or closed");
+    if (!workers.offer(() -> done.completeAsync(() -> loadNow(files, path), Runnable::run))) {
+      skip(path, "all of it", "no thread could be started, or the pool is closed");
       done.complete(0L);
     }
-    return done;
+    return done.exceptionally(error -> {
+      skip(path, "the rest", error.toString());
+      return 0L;
+    });
   }
 
   private long loadNow(List<CachedFile> files, Path path) {
@@ -83,7 +79,7 @@ public final class WarmRestart {
         .forEach(group -> groupsByName
             .computeIfAbsent(group.file(), name -> new ArrayList<>())
             .add(group));
-    long loaded = 0;
+    List<CompletableFuture<Long>> loads = new ArrayList<>();
     for (Map.Entry<String, List<ResidentList.Group>> listed : groupsByName.entrySet()) {
       CachedFile file = byName.get(listed.getKey());
       long[] pages = listed.getValue().stream()
@@ -95,15 +91,14 @@ public final class WarmRestart {
       } else if (pages.length > 0 && pages[pages.length - 1] >= file.pageCount()) {
         skip(path, listed.getKey(), "that file is now shorter than its listed pages");
       } else {
-        try {
-          loaded += prefetcher.loadSorted(
-              file, pages, partitions.sites().current(), freeFrames(file, listed.getValue()));
-        } catch (IOException | RuntimeException e) {
-          skip(path, listed.getKey(), e.toString());
-        }
+        loads.add(prefetcher.warm(
+            file,
+            pages,
+            freeFrames(file, listed.getValue()),
+            error -> skip(path, listed.getKey(), error.toString())));
       }
     }
-    return loaded;
+    return loads.stream().mapToLong(CompletableFuture::join).sum();
   }
 
   /** Returns the file's fixed node, else the listed one, else some node that this pool has. */
@@ -119,7 +114,7 @@ public final class WarmRestart {
   /** Pages that were asked for since the start matter more than the list, so it evicts none. */
   private FrameSupply freeFrames(CachedFile file, List<ResidentList.Group> groups) {
     List<Site> sites = groups.stream().map(group -> siteFor(file, group.node())).toList();
-    return (owner, page, caller, deadline) -> {
+    return (owner, page, search) -> {
       int group = groups.size() - 1;
       while (group > 0 && Arrays.binarySearch(groups.get(group).pages(), page) < 0) {
         group--;

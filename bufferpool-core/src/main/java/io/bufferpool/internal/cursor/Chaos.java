@@ -6,7 +6,6 @@ import io.bufferpool.internal.cache.Partition;
 import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.memory.DirectBuffers;
 import io.bufferpool.internal.memory.Frames;
-import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
@@ -55,7 +54,7 @@ public final class Chaos {
     FrameProbe probe = residents.probe();
     try {
       if (probe.find(address) && probe.isDirty()) {
-        writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION, new Deadline(0));
+        writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
       }
     } catch (IOException e) {
       return; // The page stays dirty, and whoever really needs it written meets the error.

@@ -1,6 +1,7 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.PageCursor;
+import io.bufferpool.internal.cache.PageLoader;
 import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Deadline;
@@ -11,6 +12,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A window on one page. Each move first tries the table's {@link HitPath}, and leaves everything else to
@@ -77,6 +79,9 @@ public class Cursor implements PageCursor, HitPath.Visitor {
 
   /** The page's LSN before this hold, once that is accounted for. */
   long lsnBefore;
+
+  /** What its misses reuse. It is made at the first. */
+  PageLoader.@Nullable Miss miss;
 
   Cursor(Entrance entrance) {
     this(
@@ -370,7 +375,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   }
 
   @Override
-  public final void close() {
+  public void close() {
     release();
     if (mode != CLOSED) {
       mode = CLOSED;

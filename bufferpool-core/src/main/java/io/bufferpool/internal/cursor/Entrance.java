@@ -44,7 +44,7 @@ public final class Entrance {
     checkOpen();
     Cursor cursor = newCursor();
     checkWritable();
-    slow.allocate(cursor, slow.allocator::take);
+    slow.allocate(cursor, slow.allocator);
     return cursor;
   }
 

@@ -3,14 +3,15 @@ package io.bufferpool.internal.cursor;
 import io.bufferpool.PageScan;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.cache.FrameAllocator;
-import io.bufferpool.internal.cache.FrameSupply;
-import io.bufferpool.internal.cache.RunLoader;
-import io.bufferpool.internal.policy.Standing;
+import io.bufferpool.internal.cache.FrameRing;
+import io.bufferpool.internal.cache.Pages;
+import io.bufferpool.internal.cache.ScanWindow;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
-/** A cursor that steps through a range, and loads each run of missing pages in one read. */
+/** A cursor that steps through a range or a list of pages, with a window of reads ahead of it. */
 public final class Scan extends Cursor implements PageScan {
   /** What a scan does at each step. */
   public enum Kind {
@@ -29,32 +30,32 @@ public final class Scan extends Cursor implements PageScan {
   private static final int MAX_RING_DIVISOR = 8;
 
   private final Kind kind;
-  private final long end;
-  private final FrameSupply supply;
-  private final RunLoader runs;
-  private final boolean promotes;
+  private final Pages pages;
+  private final @Nullable FrameRing ring;
+  private final ScanWindow window;
+  private long step;
   private boolean loadedAhead;
-  private long next;
-  private long readAheadEnd;
 
-  public Scan(Entrance entrance, RunLoader runs, Kind kind, long from, long to, Ring ring) {
+  /** Makes a scan. For one that appends, only the count of the pages matters. */
+  public Scan(Entrance entrance, Kind kind, Pages pages, Ring choice) {
     super(entrance);
-    this.runs = runs;
-    FrameAllocator allocator = entrance.slow.allocator;
     this.kind = kind;
-    this.next = from;
-    this.end = to;
-    promotes = ring == Ring.NEVER
-        || (ring == Ring.AUTO && to - from <= allocator.frames() / RING_FROM_DIVISOR);
-    int run = runs.maxPages();
-    int wanted = run * (kind == Kind.READ ? READ_RING_RUNS : WRITE_RING_RUNS);
-    int frames = Math.max(run, Math.min(wanted, allocator.frames() / MAX_RING_DIVISOR));
-    supply = promotes ? allocator::take : allocator.newRing(frames);
+    this.pages = pages;
+    FrameAllocator allocator = entrance.slow.allocator;
+    int run = entrance.slow.loader.maxRun();
+    int most = Math.max(run, allocator.frames() / MAX_RING_DIVISOR);
+    int ringFrames = Math.min(most, run * (kind == Kind.READ ? READ_RING_RUNS : WRITE_RING_RUNS));
+    boolean promotes = choice == Ring.NEVER
+        || (choice == Ring.AUTO && pages.count() <= allocator.frames() / RING_FROM_DIVISOR);
+    ring = promotes ? null : allocator.newRing(ringFrames);
+    // Half of a ring for writing is kept for changed pages, so that they leave together.
+    int maxWidth = ring != null && kind == Kind.WRITE ? Math.max(run, ringFrames / 2) : most;
+    window = new ScanWindow(entrance.slow.loader, entrance.file, pages, ring, maxWidth);
   }
 
   @Override
   boolean promotes() {
-    return promotes;
+    return ring == null;
   }
 
   @Override
@@ -66,49 +67,43 @@ public final class Scan extends Cursor implements PageScan {
   public boolean next() throws IOException {
     SlowPath.leave(this, Access.PEEK);
     entrance.checkOpen();
-    if (next >= end) {
+    if (step >= pages.count()) {
       return false;
     }
     if (kind == Kind.APPEND) {
-      entrance.slow.allocate(this, supply);
+      entrance.slow.allocate(this, ring == null ? entrance.slow.allocator : ring);
     } else {
-      long state = entrance.file.table().state(next);
-      if (PageState.isAbsent(state)) {
-        readAhead();
-      }
-      loadedAhead = next < readAheadEnd;
+      loadedAhead = window.prepare(step);
       try {
-        // The hit path would count a hit for the evictor, which a ring must not.
-        if (loadedAhead || (!promotes && !PageState.isAtTop(state))) {
-          if (!OutOfLine.moveIfInside(
-              this, next, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE)) {
-            throw entrance.file.outside(next);
-          }
-        } else if (kind == Kind.READ) {
-          read(next);
-        } else {
-          write(next);
-        }
+        visit(pages.get(step));
       } finally {
         loadedAhead = false;
       }
     }
-    next++;
+    step++;
     return true;
   }
 
-  private void readAhead() {
-    try {
-      readAheadEnd = next
-          + runs.load(
-              entrance.file,
-              next,
-              end,
-              entrance.slow.allocator.currentSite(),
-              supply,
-              Standing.UNPROVEN);
-    } catch (IOException e) {
-      readAheadEnd = next; // The fault may be in a later page. Loading this one alone tells.
+  private void visit(long target) throws IOException {
+    // The hit path would count a hit for the evictor, which a ring must not.
+    if (loadedAhead || (ring != null && !PageState.isAtTop(entrance.file.table().state(target)))) {
+      if (!OutOfLine.moveIfInside(
+          this, target, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE)) {
+        throw entrance.file.outside(target);
+      }
+    } else if (kind == Kind.READ) {
+      read(target);
+    } else {
+      write(target);
+    }
+  }
+
+  @Override
+  public void close() {
+    boolean open = mode != CLOSED;
+    super.close();
+    if (open) {
+      window.close(step);
     }
   }
 }

@@ -8,10 +8,10 @@ import static io.bufferpool.internal.cursor.Cursor.PEEKING;
 import static io.bufferpool.internal.cursor.Cursor.STALE;
 
 import io.bufferpool.PoolExhaustedException;
-import io.bufferpool.internal.cache.Cleaners;
 import io.bufferpool.internal.cache.FrameAllocator;
 import io.bufferpool.internal.cache.FrameSupply;
 import io.bufferpool.internal.cache.PageLoader;
+import io.bufferpool.internal.cache.Reclaimers;
 import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.cache.Sampler;
 import io.bufferpool.internal.file.CachedFile;
@@ -46,8 +46,8 @@ public final class SlowPath {
   private final Sites sites;
   private final ReaderSlots slots;
   private final Residents residents;
-  private final PageLoader loader;
-  private final Cleaners cleaners;
+  final PageLoader loader;
+  private final Reclaimers reclaimers;
   private final LogGate gate;
   private final @Nullable Sampler sampler;
 
@@ -64,7 +64,7 @@ public final class SlowPath {
       Residents residents,
       FrameAllocator allocator,
       PageLoader loader,
-      Cleaners cleaners,
+      Reclaimers reclaimers,
       LogGate gate,
       @Nullable Sampler sampler,
       Observer observer) {
@@ -75,7 +75,7 @@ public final class SlowPath {
     this.residents = residents;
     this.allocator = allocator;
     this.loader = loader;
-    this.cleaners = cleaners;
+    this.reclaimers = reclaimers;
     this.gate = gate;
     this.sampler = sampler;
     this.observer = observer;
@@ -98,14 +98,15 @@ public final class SlowPath {
     CachedFile file = cursor.entrance.file;
     leave(cursor, access);
     if (access == Access.EXCLUSIVE) {
-      cleaners.throttle(file, target);
+      reclaimers.throttle(file, target);
     }
     observer.beforeMove();
     if (tryHit(cursor, target, access)) {
       return true;
     }
-    Deadline deadline = file.deadline();
-    Outcome outcome = loadOrWait(cursor, target, access, read, deadline);
+    PageLoader.Miss miss = missOf(cursor);
+    Deadline deadline = miss.search().deadline();
+    Outcome outcome = loadOrWait(cursor, target, access, read, miss);
     if (outcome == Outcome.BUSY) {
       throw file.timeout(target, deadline);
     }
@@ -118,7 +119,7 @@ public final class SlowPath {
     try {
       Outcome outcome = tryHit(cursor, target, access)
           ? Outcome.ARRIVED
-          : loadOrWait(cursor, target, access, true, new Deadline(waitNanos));
+          : loadOrWait(cursor, target, access, true, missOf(cursor, waitNanos));
       if (outcome == Outcome.OUTSIDE_FILE) {
         throw cursor.entrance.file.outside(target);
       }
@@ -150,7 +151,7 @@ public final class SlowPath {
       throw file.outside(target);
     }
     while (!moveIfInside(cursor, target, Access.EXCLUSIVE, read)) {
-      if (loader.extend(file, target, length, file.deadline())) {
+      if (loader.extend(file, target, length, missOf(cursor).search())) {
         adoptNewPage(cursor, target);
         return;
       }
@@ -160,8 +161,22 @@ public final class SlowPath {
   /** Puts a cursor that is on no page on a new one at the file's end. */
   void allocate(Cursor cursor, FrameSupply supply) throws IOException {
     CachedFile file = cursor.entrance.file;
-    cleaners.throttle(file, -1);
-    adoptNewPage(cursor, loader.allocate(file, supply, cursor.promotes(), file.deadline()));
+    reclaimers.throttle(file, -1);
+    adoptNewPage(
+        cursor, loader.allocate(file, supply, cursor.promotes(), missOf(cursor).search()));
+  }
+
+  private PageLoader.Miss missOf(Cursor cursor) {
+    return missOf(cursor, cursor.entrance.file.timeoutNanos());
+  }
+
+  /** Returns what the cursor reuses for its misses and waits, with a new deadline. */
+  private PageLoader.Miss missOf(Cursor cursor, long waitNanos) {
+    if (cursor.miss == null) {
+      cursor.miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos)));
+    }
+    cursor.miss.search().deadline().restart(waitNanos);
+    return cursor.miss;
   }
 
   private void adoptNewPage(Cursor cursor, long page) {
@@ -192,9 +207,10 @@ public final class SlowPath {
   }
 
   private Outcome loadOrWait(
-      Cursor cursor, long target, Access access, boolean read, Deadline deadline)
+      Cursor cursor, long target, Access access, boolean read, PageLoader.Miss miss)
       throws IOException {
     CachedFile file = cursor.entrance.file;
+    Deadline deadline = miss.search().deadline();
     while (true) {
       boolean inside = file.mayHold(target);
       cursor.entrance.checkOpen();
@@ -206,7 +222,7 @@ public final class SlowPath {
       }
       long state = await(file, target, access, deadline);
       if (state == PageState.ABSENT
-          ? miss(cursor, target, access, read, deadline)
+          ? miss(cursor, target, access, read, miss)
           : hit(cursor, target, access, state)) {
         return Outcome.ARRIVED;
       }
@@ -223,7 +239,11 @@ public final class SlowPath {
     }
     file.countHere(Counter.LATCH_WAITS, 1);
     long start = System.nanoTime();
-    state = file.latches().acquire(target, access, deadline, () -> !file.mayHold(target));
+    state = file.latches().acquire(target, access, deadline, () -> {
+      file.io()
+          .poll(); // The page may be loading for a thread that has gone off to do something else.
+      return !file.mayHold(target);
+    });
     file.recordSince(Distribution.LATCH_WAIT, start);
     return state;
   }
@@ -240,7 +260,14 @@ public final class SlowPath {
       return false;
     }
     if (!PageState.isAtTop(state)) {
-      if (cursor.promotes()) {
+      if (cursor.promotes() && PageState.isUntouched(state)) {
+        residents.touchFirst(
+            file,
+            target,
+            state,
+            cursor.address,
+            (cursor.miss == null ? missOf(cursor) : cursor.miss).search());
+      } else if (cursor.promotes()) {
         residents.touch(file, target, state, cursor.address);
       }
     } else if (access == Access.SHARED && cursor.countdown > 1) {
@@ -260,10 +287,11 @@ public final class SlowPath {
     return true;
   }
 
-  private boolean miss(Cursor cursor, long target, Access access, boolean read, Deadline deadline)
+  private boolean miss(
+      Cursor cursor, long target, Access access, boolean read, PageLoader.Miss miss)
       throws IOException {
     CachedFile file = cursor.entrance.file;
-    if (!loader.load(file, target, read, deadline)) {
+    if (!loader.load(file, target, read, miss)) {
       return false;
     }
     arrive(cursor, target, access, 0);
@@ -282,6 +310,14 @@ public final class SlowPath {
         cursor.entrance.hits.entryOf(page), state, cursor.entrance.file.table().address(page));
     cursor.readLimit = cursor.pageSize;
     cursor.writeLimit = access == Access.EXCLUSIVE ? cursor.pageSize : 0;
+    showToCheckpoints(cursor);
+  }
+
+  /** A holder may log a change before its page is dirty, and a checkpoint must then wait for it. */
+  private static void showToCheckpoints(Cursor cursor) {
+    if (cursor.mode == EXCLUSIVE && cursor.entrance.logged) {
+      cursor.entrance.file.dirty().add(cursor.page);
+    }
   }
 
   boolean validate(Cursor cursor) {
@@ -321,6 +357,7 @@ public final class SlowPath {
     }
     cursor.mode = EXCLUSIVE;
     cursor.writeLimit = cursor.pageSize;
+    showToCheckpoints(cursor);
     observer.held(cursor);
     return true;
   }
@@ -377,6 +414,9 @@ public final class SlowPath {
       residents.releaseChanged(file, cursor.page, cursor.address, keepShared);
     } else {
       file.latches().releaseExclusive(cursor.page, false, keepShared);
+      if (file.isLogged()) {
+        file.dirty().settle(cursor.page);
+      }
     }
     cursor.forgetExclusive();
   }

@@ -4,21 +4,20 @@ import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.io.FileStore;
-import io.bufferpool.internal.io.Transfers;
-import io.bufferpool.internal.memory.DirectBuffers;
+import io.bufferpool.internal.io.IoQueue;
+import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
-import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -39,6 +38,9 @@ public final class CachedFile {
   private final PageTable table;
   private final Latches latches;
   private final Durability durability;
+  private final IoQueue io;
+  private final DirtySet dirty;
+  private final AtomicInteger loadingAhead = new AtomicInteger();
   private final ReentrantLock shapeLock = new ReentrantLock();
   private final AtomicLong size;
 
@@ -63,6 +65,7 @@ public final class CachedFile {
       long size,
       FileOptions options,
       Latches latches,
+      IoSystem ioSystem,
       Ledger ledger,
       HoldTracker holds,
       int pageSize,
@@ -80,7 +83,9 @@ public final class CachedFile {
     this.pageShift = Integer.numberOfTrailingZeros(pageSize);
     this.table = latches.table();
     this.latches = latches;
-    this.durability = new Durability(store, () -> timed(Distribution.FORCE, -1, 0, store::force));
+    this.durability = new Durability(store, this::timedForce);
+    this.io = new IoQueue(ioSystem, store, options, counters);
+    this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
     // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to
@@ -101,6 +106,10 @@ public final class CachedFile {
 
   public FileOptions options() {
     return options;
+  }
+
+  public long timeoutNanos() {
+    return timeoutNanos;
   }
 
   /** Starts the pool's timeout, for one call on this file. */
@@ -141,6 +150,26 @@ public final class CachedFile {
     return latches;
   }
 
+  /** Returns the queue that every read and write of its pages goes through. */
+  public IoQueue io() {
+    assert !table.isLockedByCaller() && !Thread.holdsLock(dirty)
+        : "invariant 9: no monitor is held across I/O";
+    return io;
+  }
+
+  public DirtySet dirty() {
+    return dirty;
+  }
+
+  public Hooks hooks() {
+    return hooks;
+  }
+
+  /** Returns the count of its frames that are being loaded ahead. */
+  public AtomicInteger loadingAhead() {
+    return loadingAhead;
+  }
+
   public Durability durability() {
     return durability;
   }
@@ -167,49 +196,19 @@ public final class CachedFile {
   }
 
   /** Returns how many bytes of a run of pages lie within the file. */
-  private int bytesIn(long firstPage, int pages) {
+  public int bytesIn(long firstPage, int pages) {
     return (int) Math.max(0, Math.min((long) pages << pageShift, size.get() - position(firstPage)));
   }
 
-  /** Fills a buffer of whole pages from the store, with zeros past the end of the file. */
-  public void read(long firstPage, ByteBuffer pages) throws IOException {
-    assert !table.isLockedByCaller() : "invariant 9: no monitor is held across I/O";
-    int length = pages.limit();
-    int bytes = bytesIn(firstPage, length >>> pageShift);
-    if (bytes > 0) {
-      timed(
-          Distribution.READ,
-          firstPage,
-          bytes,
-          () -> Transfers.readFully(store, pages.limit(bytes), position(firstPage)));
-    }
-    DirectBuffers.zero(pages.limit(length), bytes, length - bytes);
-    hooks.afterRead(this, firstPage, pages);
-  }
-
-  /** Writes copies of whole pages to the store, as far as the file goes. The hooks change the copies. */
-  public void write(long firstPage, ByteBuffer pages) throws IOException {
-    assert !table.isLockedByCaller() : "invariant 9: no monitor is held across I/O";
-    hooks.beforeWrite(firstPage, pages);
-    int bytes = bytesIn(firstPage, pages.limit() >>> pageShift);
-    timed(
-        Distribution.WRITE,
-        firstPage,
-        bytes,
-        () -> Transfers.writeFully(store, pages.limit(bytes), position(firstPage)));
-    durability.wrote();
-  }
-
-  private void timed(Distribution kind, long firstPage, int bytes, Failures.Step call)
-      throws IOException {
+  private void timedForce() throws IOException {
     Events.SlowIo event = Events.beginIo();
     long start = System.nanoTime();
     try {
-      call.run();
+      store.force();
     } finally {
-      recordSince(kind, start);
+      recordSince(Distribution.FORCE, start);
       if (event != null) {
-        event.finish(kind, store, firstPage, bytes);
+        event.finish(Distribution.FORCE, store, -1, 0);
       }
     }
   }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * succeeds. So the first failure is final.
  */
 public final class Durability {
+  private static final long REST_NANOS = 1_000_000_000;
+
   private final PageStore store;
   private final Failures.Step force;
   private final ReentrantLock forceLock = new ReentrantLock();
@@ -27,6 +29,7 @@ public final class Durability {
   private final AtomicInteger flushes = new AtomicInteger();
   private volatile boolean needsForce;
   private volatile boolean retired;
+  private volatile long restEndNanos = System.nanoTime();
 
   Durability(PageStore store, Failures.Step force) {
     this.force = force;
@@ -80,9 +83,19 @@ public final class Durability {
     }
   }
 
-  /** Keeps a background writer's error for the next flush. */
-  public void noteBackgroundError(IOException error) {
+  /** Keeps a background writer's error for the next flush, and tells whether it is the first for a second. */
+  public synchronized boolean noteBackgroundError(IOException error) {
     backgroundError.compareAndSet(null, error);
+    boolean fresh = !isResting();
+    if (fresh) {
+      restEndNanos = System.nanoTime() + REST_NANOS;
+    }
+    return fresh;
+  }
+
+  /** Tells whether the background writers should leave the file alone, because a write of theirs has just failed. */
+  public boolean isResting() {
+    return System.nanoTime() - restEndNanos < 0;
   }
 
   /** Returns and forgets the first background error since the last call. */

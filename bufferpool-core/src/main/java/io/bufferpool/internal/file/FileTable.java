@@ -2,6 +2,7 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
+import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Ledger;
@@ -10,7 +11,10 @@ import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The open files by id, which is how a frame's descriptor names its file. */
@@ -18,6 +22,7 @@ public final class FileTable {
   private final FlatBudget budget;
   private final ReaderSlots slots;
   private final Frames frames;
+  private final IoSystem io;
   private final Ledger ledger;
   private final HoldTracker holds;
   private final boolean hasLog;
@@ -31,6 +36,7 @@ public final class FileTable {
       FlatBudget budget,
       ReaderSlots slots,
       Frames frames,
+      IoSystem io,
       Ledger ledger,
       HoldTracker holds,
       boolean hasLog,
@@ -38,6 +44,7 @@ public final class FileTable {
     this.budget = budget;
     this.slots = slots;
     this.frames = frames;
+    this.io = io;
     this.ledger = ledger;
     this.holds = holds;
     this.hasLog = hasLog;
@@ -68,6 +75,7 @@ public final class FileTable {
         size,
         options,
         latches,
+        io,
         ledger,
         holds,
         frames.pageSize(),
@@ -76,6 +84,14 @@ public final class FileTable {
     files.set(id, file);
     usedIds.set(id);
     return file;
+  }
+
+  /** Returns the files that are open now, by id. */
+  public List<CachedFile> list() {
+    return IntStream.range(0, files.length())
+        .mapToObj(this::get)
+        .flatMap(Stream::ofNullable)
+        .toList();
   }
 
   /** Forgets a file that has no resident pages. */

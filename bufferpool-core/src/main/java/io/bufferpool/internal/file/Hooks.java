@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 
 /** Runs a file's hooks over buffers of whole pages: in order before a write, in reverse after a read. */
-final class Hooks {
+public final class Hooks {
   private final List<PageHook> hooks;
   private final int pageSize;
 
@@ -17,20 +17,23 @@ final class Hooks {
     this.pageSize = pageSize;
   }
 
-  void afterRead(CachedFile file, long firstPage, ByteBuffer pages) throws IOException {
-    for (int index = 0; !hooks.isEmpty() && index < pages.limit() / pageSize; index++) {
-      if (isAllZero(view(pages, index))) {
-        continue;
-      }
-      for (int hook = hooks.size() - 1; hook >= 0; hook--) {
-        if (!hooks.get(hook).afterRead(firstPage + index, view(pages, index))) {
-          throw new CorruptPageException(file.toString(), firstPage + index);
-        }
+  public boolean isEmpty() {
+    return hooks.isEmpty();
+  }
+
+  /** Checks or decodes one page that has just been read. */
+  public void afterRead(CachedFile file, long page, ByteBuffer bytes) throws IOException {
+    if (isAllZero(bytes)) {
+      return;
+    }
+    for (int hook = hooks.size() - 1; hook >= 0; hook--) {
+      if (!hooks.get(hook).afterRead(page, view(bytes, 0))) {
+        throw new CorruptPageException(file.toString(), page);
       }
     }
   }
 
-  void beforeWrite(long firstPage, ByteBuffer pages) throws IOException {
+  public void beforeWrite(long firstPage, ByteBuffer pages) throws IOException {
     for (int index = 0; !hooks.isEmpty() && index < pages.limit() / pageSize; index++) {
       for (PageHook hook : hooks) {
         hook.beforeWrite(firstPage + index, view(pages, index));

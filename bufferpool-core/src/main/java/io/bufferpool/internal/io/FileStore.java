@@ -108,6 +108,10 @@ public final class FileStore implements PageStore {
     return identity;
   }
 
+  boolean isDirect() {
+    return direct != null;
+  }
+
   public Path realPath() {
     return realPath;
   }

@@ -1,6 +1,18 @@
 /**
- * Transfers: the page store over a local file, whole reads and writes over any store, and the aligned
- * buffers that pages pass through.
+ * Transfers between frames and stores. Every read and write of a page goes through its file's {@link IoQueue}.
+ *
+ * <p>A transfer's beginning and its end are apart, and any thread may end one. The queue picks one of four
+ * ways for each:
+ *
+ * <ul>
+ *   <li>on the caller's thread, if the caller would only wait for it;
+ *   <li>through the file's io_uring, in {@link RingChannel};
+ *   <li>through the store's own asynchronous methods;
+ *   <li>on a thread of the pool's.
+ * </ul>
+ *
+ * <p>Each file has its own depth, its own ring, and as many buffers and threads as that depth needs. So a store
+ * that stalls holds up only its own pages.
  */
 @NullMarked
 package io.bufferpool.internal.io;

@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
  * them.
  *
  * <pre>
- * 0         4           8      16       24                 52       64
+ * 0         4           8      16       24                 56       64
  * | file id | next free | page |  LSN   | the {@link Field}s | unused |
  * </pre>
  *
@@ -26,7 +26,7 @@ public final class Descriptors {
   private static final int PAGE = 8;
   private static final int LSN = 16;
 
-  /** What sampling keeps of a page. All start at 0, and anyone may write them at any time. */
+  /** What sampling and reading ahead keep of a page. All start at 0, and anyone may write them at any time. */
   public enum Field {
     LOCAL_SAMPLES(24),
     REMOTE_SAMPLES(28),
@@ -34,7 +34,9 @@ public final class Descriptors {
     STREAK(36),
     STREAK_START(40),
     NODE_CHANGES(44),
-    IDLE_SINCE(48);
+    IDLE_SINCE(48),
+    /** Not 0 while a page that was loaded ahead is unused. It then tells when it was loaded. */
+    AHEAD_SINCE(52);
 
     private final int offset;
 

@@ -8,6 +8,8 @@ import io.bufferpool.internal.spi.SegmentRequest;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,10 +118,16 @@ public final class Frames {
     DirectBuffers.zero(segmentOf(address), map.offset(address), pageSize);
   }
 
-  public MemoryReport report() {
+  /** Returns the function from a frame's address to where the kernel has it, given the same for a buffer. */
+  public LongUnaryOperator realAddresses(ToLongFunction<ByteBuffer> addressOf) {
+    long[] bases = segments.stream().map(Segment::buffer).mapToLong(addressOf).toArray();
+    return address -> bases[map.segment(address)] + map.offset(address);
+  }
+
+  public List<MemoryReport.SegmentInfo> describe() {
     List<Segment> open = List.copyOf(segments);
     checkOpen();
-    return new MemoryReport(open.stream().map(Segment::describe).toList(), fallbacks());
+    return open.stream().map(Segment::describe).toList();
   }
 
   public List<String> fallbacks() {

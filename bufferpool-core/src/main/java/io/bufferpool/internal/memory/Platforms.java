@@ -51,4 +51,9 @@ public final class Platforms {
     }
     return new PortablePlatform(SimulatedTopology.wholeMachine(), reason, null);
   }
+
+  /** Tells whether a platform makes native calls. */
+  public static boolean isNative(Platform platform) {
+    return !(platform instanceof PortablePlatform);
+  }
 }

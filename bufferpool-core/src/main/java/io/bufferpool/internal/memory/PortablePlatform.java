@@ -5,6 +5,7 @@ import io.bufferpool.MemoryReport.Backing;
 import io.bufferpool.MemoryReport.SegmentInfo;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.Topology;
+import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;
@@ -36,6 +37,11 @@ record PortablePlatform(
 
   PortablePlatform with(@Nullable Path folder) {
     return new PortablePlatform(topology, reason, folder);
+  }
+
+  @Override
+  public NativeIo nativeIo() throws IOException {
+    throw new IOException(reason);
   }
 
   @Override

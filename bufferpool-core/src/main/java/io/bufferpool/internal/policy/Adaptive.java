@@ -184,7 +184,11 @@ final class Adaptive implements Evictor {
 
   @Override
   public int usageOf(Standing standing) {
-    return standing == Standing.FAVOURED ? HOT + SATURATED : 0;
+    return switch (standing) {
+      case DOOMED, UNPROVEN -> 0;
+      case AWAITED -> HOT;
+      case FAVOURED -> HOT + SATURATED;
+    };
   }
 
   @Override

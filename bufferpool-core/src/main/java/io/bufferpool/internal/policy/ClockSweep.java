@@ -55,7 +55,7 @@ final class ClockSweep implements Evictor {
   public int usageOf(Standing standing) {
     return switch (standing) {
       case DOOMED -> ZERO;
-      case UNPROVEN -> ZERO + 1;
+      case AWAITED, UNPROVEN -> ZERO + 1;
       case FAVOURED -> ZERO + 2;
     };
   }

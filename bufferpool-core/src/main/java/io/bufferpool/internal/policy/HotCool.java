@@ -83,6 +83,6 @@ final class HotCool implements Evictor {
 
   @Override
   public int usageOf(Standing standing) {
-    return standing == Standing.FAVOURED ? HOT : COOL;
+    return standing == Standing.FAVOURED || standing == Standing.AWAITED ? HOT : COOL;
   }
 }

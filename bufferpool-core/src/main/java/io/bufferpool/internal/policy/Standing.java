@@ -4,7 +4,9 @@ package io.bufferpool.internal.policy;
 public enum Standing {
   /** To go when the hand next comes. */
   DOOMED,
-  /** Loaded ahead, and not yet asked for. */
+  /** Loaded ahead for a reader who is on the way. Other pages make room for it. */
+  AWAITED,
+  /** Loaded ahead, with nobody known to want it. */
   UNPROVEN,
   /** Loaded because the user said that it matters. */
   FAVOURED

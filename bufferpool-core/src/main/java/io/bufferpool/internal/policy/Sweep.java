@@ -2,7 +2,7 @@ package io.bufferpool.internal.policy;
 
 /** One miss's view of a partition's frames, with a bound on how many it may look at. */
 public interface Sweep {
-  /** What {@link #inspect} returns for a frame that is held or has no page. */
+  /** What {@link #inspect} returns for a frame that has no page, or whose page is held or awaited. */
   int SKIP = -1;
 
   /** Returns a frame's usage, or {@link #SKIP}. */

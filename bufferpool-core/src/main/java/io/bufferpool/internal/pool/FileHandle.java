@@ -6,6 +6,7 @@ import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
+import io.bufferpool.internal.cache.Pages;
 import io.bufferpool.internal.cache.Prefetcher;
 import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.cursor.Cursor;
@@ -21,6 +22,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** One counted handle on a file. */
@@ -89,13 +91,18 @@ final class FileHandle implements PagedFile {
   @Override
   public PageScan scan(long from, long to, Ring ring) {
     checkRange(from, to);
-    return newScan(Scan.Kind.READ, from, to, ring);
+    return newScan(Scan.Kind.READ, Pages.range(from, to), ring);
+  }
+
+  @Override
+  public PageScan scan(long[] pages) {
+    return newScan(Scan.Kind.READ, Pages.list(checkedCopy(pages)), Ring.AUTO);
   }
 
   @Override
   public PageScan scanForWrite(long from, long to, Ring ring) {
     checkRange(from, to);
-    return newScan(Scan.Kind.WRITE, from, to, ring);
+    return newScan(Scan.Kind.WRITE, Pages.range(from, to), ring);
   }
 
   @Override
@@ -105,15 +112,14 @@ final class FileHandle implements PagedFile {
       throw new IllegalArgumentException(
           "The number of pages must not be negative: pages=" + pages);
     }
-    return newScan(Scan.Kind.APPEND, 0, pages, ring);
+    return newScan(Scan.Kind.APPEND, Pages.range(0, pages), ring);
   }
 
-  private Scan newScan(Scan.Kind kind, long from, long to, Ring ring) {
+  private Scan newScan(Scan.Kind kind, Pages pages, Ring ring) {
     if (kind != Scan.Kind.READ) {
       checkWritable();
     }
-    return new Scan(
-        entrance, prefetcher.runs(), kind, from, to, Objects.requireNonNull(ring, "ring"));
+    return new Scan(entrance, kind, pages, Objects.requireNonNull(ring, "ring"));
   }
 
   @Override
@@ -124,12 +130,21 @@ final class FileHandle implements PagedFile {
 
   @Override
   public void prefetch(long[] pages) {
+    prefetcher.prefetch(file, checkedCopy(pages));
+  }
+
+  @Override
+  public CompletableFuture<Void> load(long[] pages) {
+    return prefetcher.load(file, checkedCopy(pages));
+  }
+
+  private long[] checkedCopy(long[] pages) {
     checkOpen();
     long[] copy = pages.clone();
     for (long page : copy) {
       checkPage(page);
     }
-    prefetcher.prefetch(file, copy);
+    return copy;
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
 import io.bufferpool.FileOptions;
 import io.bufferpool.FrameInfo;
+import io.bufferpool.IoMethod;
 import io.bufferpool.MemoryReport;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
@@ -12,24 +13,23 @@ import io.bufferpool.Placement;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.PoolStats;
 import io.bufferpool.Topology;
-import io.bufferpool.internal.cache.Cleaners;
 import io.bufferpool.internal.cache.FrameAllocator;
 import io.bufferpool.internal.cache.Migrator;
 import io.bufferpool.internal.cache.PageLoader;
 import io.bufferpool.internal.cache.Partition;
 import io.bufferpool.internal.cache.Partitions;
 import io.bufferpool.internal.cache.Prefetcher;
+import io.bufferpool.internal.cache.Reclaimers;
 import io.bufferpool.internal.cache.Residents;
-import io.bufferpool.internal.cache.RunLoader;
 import io.bufferpool.internal.cache.Sampler;
 import io.bufferpool.internal.cache.WarmRestart;
-import io.bufferpool.internal.cache.Workers;
 import io.bufferpool.internal.cursor.Chaos;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.Observer;
 import io.bufferpool.internal.cursor.SlowPath;
 import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.file.HoldTracker;
+import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.Layout;
@@ -37,12 +37,14 @@ import io.bufferpool.internal.memory.MemoryLimits;
 import io.bufferpool.internal.memory.PartitionPlan;
 import io.bufferpool.internal.memory.Platforms;
 import io.bufferpool.internal.memory.Sites;
+import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Threads;
+import io.bufferpool.internal.support.Workers;
 import io.bufferpool.internal.table.FlatBudget;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.Checkpointer;
@@ -52,6 +54,7 @@ import io.bufferpool.internal.write.PageWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -75,10 +78,10 @@ final class Pool implements BufferPool {
   private final Frames frames;
   private final Threads threads;
   private final Workers workers;
-  private final PageWriter writer;
+  private final IoSystem io;
+  private final List<String> fallbacks;
   private final Checkpointer checkpointer;
-  private final Cleaners cleaners;
-  private final RunLoader runs;
+  private final Reclaimers reclaimers;
   private final WarmRestart warmRestart;
   private final Observer observer;
   private final Inspector inspector;
@@ -94,14 +97,17 @@ final class Pool implements BufferPool {
     if (bytes >= CHECKED_FROM_BYTES) {
       new MemoryLimits(Path.of("/")).check(bytes, settings.hugePages != Demand.OFF);
     }
+    List<String> refusals = new ArrayList<>();
+    NativeIo nativeIo = IoSystem.obtain(settings.ioMethod, platform, refusals::add);
     Frames frames =
         new Frames(settings.pageSize, plan, platform, settings.hugePages, settings.binding);
     try {
-      Pool pool = new Pool(settings, platform, plan, frames);
+      refusals.addAll(0, frames.fallbacks());
+      Pool pool = new Pool(settings, platform, plan, frames, nativeIo, refusals);
       if (settings.jmxName != null) {
-        pool.bean = PoolBean.register(pool, frames.fallbacks(), settings.jmxName);
+        pool.bean = PoolBean.register(pool, pool.fallbacks, settings.jmxName);
       }
-      frames.fallbacks().forEach(Events::fallback);
+      refusals.forEach(Events::fallback);
       return pool;
     } catch (OutOfMemoryError e) {
       frames.close();
@@ -115,7 +121,14 @@ final class Pool implements BufferPool {
     }
   }
 
-  private Pool(Settings settings, Platform platform, PartitionPlan plan, Frames frames) {
+  private Pool(
+      Settings settings,
+      Platform platform,
+      PartitionPlan plan,
+      Frames frames,
+      @Nullable NativeIo nativeIo,
+      List<String> refusals) {
+    this.fallbacks = List.copyOf(refusals);
     this.frames = frames;
     frameCount = settings.frameCount();
     eviction = settings.eviction;
@@ -129,18 +142,21 @@ final class Pool implements BufferPool {
     Sites sites = new Sites(topology, plan);
     Ledger ledger = new Ledger(frames, sites, plan.partitions());
     ReaderSlots slots = new ReaderSlots(sites.count(), plan.stripesPerNode());
+    workers = new Workers(threads);
+    io = new IoSystem(frames, frameCount, ledger, workers, nativeIo);
     HoldTracker holds = new HoldTracker();
     FileTable files = new FileTable(
         FlatBudget.forPool(frameCount),
         slots,
         frames,
+        io,
         ledger,
         holds,
         settings.log != null,
         timeoutNanos);
 
     LogGate gate = new LogGate(settings.log);
-    writer = new PageWriter(frames, descriptors, gate, pageSize, frameCount);
+    PageWriter writer = new PageWriter(frames, descriptors, gate, io.staging());
     Flusher flusher = new Flusher(writer, gate);
     checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
 
@@ -165,17 +181,16 @@ final class Pool implements BufferPool {
     Sampler sampler = settings.sampling && sites.count() > 1
         ? new Sampler(partitions, descriptors, migrator)
         : null;
-    PageLoader loader = new PageLoader(frames, partitions, allocator, residents);
-    runs = new RunLoader(frames, residents, pageSize, frameCount, timeoutNanos);
-    workers = new Workers(threads);
-    cleaners = new Cleaners(
+    PageLoader loader = new PageLoader(frames, allocator, residents, io.maxReadPages());
+
+    reclaimers = new Reclaimers(
         settings.backgroundWriter ? partitions.all() : List.of(),
         residents,
         writer,
         threads,
         settings.errorListener,
         settings.dirtyLimit);
-    Prefetcher prefetcher = new Prefetcher(runs, allocator, partitions, workers, frameCount);
+    Prefetcher prefetcher = new Prefetcher(loader, workers);
     warmRestart = new WarmRestart(partitions, prefetcher, workers, pageSize);
 
     observer = new Observer(
@@ -184,7 +199,7 @@ final class Pool implements BufferPool {
             ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
             : null);
     SlowPath slow = new SlowPath(
-        frames, slots, residents, allocator, loader, cleaners, gate, sampler, observer);
+        frames, slots, residents, allocator, loader, reclaimers, gate, sampler, observer);
     inspector = new Inspector(frames, residents, allocator.balancer());
     openFiles = new OpenFiles(
         shared -> new FileHandle(
@@ -271,7 +286,12 @@ final class Pool implements BufferPool {
 
   @Override
   public MemoryReport memory() {
-    return frames.report();
+    return new MemoryReport(frames.describe(), fallbacks);
+  }
+
+  @Override
+  public IoMethod ioMethod() {
+    return io.method();
   }
 
   @Override
@@ -307,13 +327,12 @@ final class Pool implements BufferPool {
       bean.unregister();
       bean = null;
     }
-    cleaners.close();
+    reclaimers.close();
     Failures failures = new Failures();
     Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
     failures.run(() -> workers.close(deadline));
     failures.run(() -> threads.join(deadline));
-    writer.close();
-    runs.close();
+    io.close();
     frames.close();
     failures.run(observer::close);
     failures.rethrow();

@@ -137,6 +137,21 @@ final class PoolBean implements PoolMXBean {
   }
 
   @Override
+  public String getIoMethod() {
+    return pool.ioMethod().name();
+  }
+
+  @Override
+  public long getTransfersInFlight() {
+    return stats().transfersInFlight();
+  }
+
+  @Override
+  public long getPagesReadAheadUnused() {
+    return stats().pagesReadAheadUnused();
+  }
+
+  @Override
   public List<String> getFallbacks() {
     return fallbacks;
   }

@@ -3,6 +3,7 @@ package io.bufferpool.internal.pool;
 import io.bufferpool.BufferPool;
 import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
+import io.bufferpool.IoMethod;
 import io.bufferpool.Placement;
 import io.bufferpool.Topology;
 import io.bufferpool.WriteAheadLog;
@@ -130,6 +131,12 @@ public final class PoolBuilder implements BufferPool.Builder {
   @Override
   public PoolBuilder writeAheadLog(WriteAheadLog log) {
     settings.log = Objects.requireNonNull(log, "log");
+    return this;
+  }
+
+  @Override
+  public PoolBuilder ioMethod(IoMethod method) {
+    settings.ioMethod = Objects.requireNonNull(method, "ioMethod");
     return this;
   }
 

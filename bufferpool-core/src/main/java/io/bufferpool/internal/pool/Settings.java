@@ -2,6 +2,7 @@ package io.bufferpool.internal.pool;
 
 import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
+import io.bufferpool.IoMethod;
 import io.bufferpool.Placement;
 import io.bufferpool.Topology;
 import io.bufferpool.WriteAheadLog;
@@ -36,6 +37,7 @@ final class Settings {
   @Nullable
   WriteAheadLog log;
 
+  IoMethod ioMethod = IoMethod.AUTO;
   boolean backgroundWriter = true;
   double dirtyLimit = 1;
   Consumer<? super IOException> errorListener = error -> System.getLogger("io.bufferpool")

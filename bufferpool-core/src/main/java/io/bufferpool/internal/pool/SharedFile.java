@@ -274,7 +274,7 @@ final class SharedFile {
     }
     remove(List.copyOf(handles));
     residents.files().remove(file);
-    failures.run(file.store()::close);
+    failures.run(file.io()::close);
     onClosed.accept(this);
     failures.rethrow();
   }

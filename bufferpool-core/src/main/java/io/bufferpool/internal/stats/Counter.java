@@ -14,7 +14,10 @@ public enum Counter {
   FLUSH_WRITES,
   /** Pages with the dirty bit set: a level, not a total. */
   DIRTY,
+  /** Reads and writes that have begun and not ended: also a level. */
+  IN_FLIGHT,
   READ_AHEAD,
+  READ_AHEAD_UNUSED,
   LOCAL_SAMPLES,
   REMOTE_SAMPLES,
   LATCH_WAITS,

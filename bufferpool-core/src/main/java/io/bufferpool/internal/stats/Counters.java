@@ -77,7 +77,7 @@ public final class Counters {
 
   public void record(Distribution kind, long value) {
     int bits = bucketBits(digits);
-    long units = kind.clamp(value) / kind.lowest();
+    long units = kind.clamp(value) >>> Long.numberOfTrailingZeros(kind.lowest());
     int power = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(units) - bits);
     int bucket = (int) (units >>> Math.max(0, power - 1)) & ((1 << bits) - 1);
     CELLS.getAndAdd(

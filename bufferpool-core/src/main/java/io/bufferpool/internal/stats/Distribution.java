@@ -2,10 +2,12 @@ package io.bufferpool.internal.stats;
 
 import io.bufferpool.Operation;
 
-/** The things whose values are recorded in histograms. All but the first are in nanoseconds. */
+/** The things whose values are recorded in histograms. Those that are named after an operation are in nanoseconds. */
 public enum Distribution {
   /** Frames inspected for one victim. */
   INSPECTED,
+  READ_BYTES,
+  WRITE_BYTES,
   READ,
   WRITE,
   FORCE,
@@ -19,11 +21,11 @@ public enum Distribution {
   }
 
   long lowest() {
-    return this == INSPECTED ? 1 : 16;
+    return compareTo(READ) < 0 ? 1 : 16;
   }
 
   long highest() {
-    return this == INSPECTED ? Integer.MAX_VALUE : DAY_NANOS;
+    return compareTo(READ) < 0 ? Integer.MAX_VALUE : DAY_NANOS;
   }
 
   long clamp(long value) {

@@ -35,6 +35,7 @@ public record Figures(Counters source, long[][] rows, LongSupplier heldPages) {
     }
     long[][] since = combine(rows, earlier.rows, -1);
     since[0][Counter.DIRTY.ordinal()] = Math.max(0, get(Counter.DIRTY));
+    since[0][Counter.IN_FLIGHT.ordinal()] = Math.max(0, get(Counter.IN_FLIGHT));
     if (Arrays.stream(since).flatMapToLong(Arrays::stream).anyMatch(count -> count < 0)) {
       throw notEarlier();
     }

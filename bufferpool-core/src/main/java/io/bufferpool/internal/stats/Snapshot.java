@@ -109,6 +109,25 @@ abstract class Snapshot implements AccessStats {
   }
 
   @Override
+  public final long pagesReadAheadUnused() {
+    return get(Counter.READ_AHEAD_UNUSED);
+  }
+
+  @Override
+  public final long transfersInFlight() {
+    return Math.max(0, get(Counter.IN_FLIGHT));
+  }
+
+  @Override
+  public final Histogram transferBytes(Operation operation) {
+    return switch (operation) {
+      case READ -> histogram(Distribution.READ_BYTES);
+      case WRITE -> histogram(Distribution.WRITE_BYTES);
+      default -> new Histogram(1);
+    };
+  }
+
+  @Override
   public final long latchWaits() {
     return get(Counter.LATCH_WAITS);
   }

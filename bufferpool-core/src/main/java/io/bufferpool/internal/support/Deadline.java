@@ -10,12 +10,23 @@ import java.util.concurrent.locks.Lock;
  * never reads the time. Interrupts end no wait, and the flag is kept. Used by one thread.
  */
 public final class Deadline {
-  private final long allowedNanos;
+  private long allowedNanos;
   private long start;
   private boolean started;
 
   public Deadline(long allowedNanos) {
     this.allowedNanos = allowedNanos;
+  }
+
+  /** Returns one that never passes, for a wait on the caller's own I/O, which takes as long as the store does. */
+  public static Deadline never() {
+    return new Deadline(Long.MAX_VALUE);
+  }
+
+  /** Makes it as good as new, for another call. */
+  public void restart(long nanos) {
+    allowedNanos = nanos;
+    started = false;
   }
 
   /** Converts a duration, clamping what does not fit. */

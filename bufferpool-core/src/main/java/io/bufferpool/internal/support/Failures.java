@@ -12,20 +12,29 @@ public final class Failures {
     void run() throws IOException;
   }
 
-  @SuppressWarnings("ReferenceEquality")
   public void run(Step step) {
     try {
       step.run();
     } catch (IOException | RuntimeException | Error e) {
-      if (first == null) {
-        first = e;
-      } else if (first != e) {
-        first.addSuppressed(e);
-      }
+      add(e);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void add(Throwable failure) {
+    if (first == null) {
+      first = failure;
+    } else if (first != failure) {
+      first.addSuppressed(failure);
     }
   }
 
   public void rethrow() throws IOException {
+    rethrow(first);
+  }
+
+  /** Throws a failure, if there is one. It may have come from another thread. */
+  public static void rethrow(@Nullable Throwable first) throws IOException {
     if (first instanceof IOException e) {
       throw e;
     }
@@ -34,6 +43,9 @@ public final class Failures {
     }
     if (first instanceof Error e) {
       throw e;
+    }
+    if (first != null) {
+      throw new IOException(first);
     }
   }
 }

@@ -7,10 +7,13 @@ import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -27,6 +30,8 @@ import java.util.function.Supplier;
  * </ol>
  */
 public final class Checkpointer {
+  private static final int FILES_AT_ONCE = 16;
+
   private final Flusher flusher;
   private final LogGate gate;
   private final Ledger ledger;
@@ -63,7 +68,7 @@ public final class Checkpointer {
       gate.pass(redoPoint);
       List<CachedFile> files = openFiles.get();
       Pace pace = new Pace(bytesPerSecond, pageSize);
-      forEachUndeleted(files, file -> flusher.writeAll(file, WriteCause.CHECKPOINT, pace));
+      writeAll(files, pace);
       forEachUndeleted(files, file -> file.durability().force(new Deadline(timeoutNanos)));
       checkNoLoss();
       succeeded = true;
@@ -76,6 +81,27 @@ public final class Checkpointer {
         event.finish(redoPoint, written, succeeded);
       }
     }
+  }
+
+  /** The writes of one file run on while those of the next begin, but only for a few files, to bound the buffers. */
+  private void writeAll(List<CachedFile> files, Pace pace) throws IOException {
+    Queue<WriteBatch> begun = new ArrayDeque<>();
+    Failures failures = new Failures();
+    failures.run(() -> {
+      for (CachedFile next : files) {
+        forEachUndeleted(
+            List.of(next), file -> begun.add(flusher.beginAll(file, WriteCause.CHECKPOINT, pace)));
+        while (begun.size() > FILES_AT_ONCE || begun.stream().anyMatch(WriteBatch::hasFailed)) {
+          finish(begun.remove());
+        }
+      }
+    });
+    begun.forEach(batch -> failures.run(() -> finish(batch)));
+    failures.rethrow();
+  }
+
+  private static void finish(WriteBatch batch) throws IOException {
+    forEachUndeleted(List.of(batch.file()), file -> batch.finish());
   }
 
   private interface FileStep {

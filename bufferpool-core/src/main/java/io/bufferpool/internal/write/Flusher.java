@@ -1,5 +1,6 @@
 package io.bufferpool.internal.write;
 
+import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
@@ -7,8 +8,12 @@ import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
+import java.util.function.LongPredicate;
 
-/** Writes a file's dirty pages in order. It goes by page, not by frame, since pages migrate. */
+/**
+ * Writes a file's dirty pages in order, with neighbours merged and as many writes in flight as the file's depth allows. It
+ * goes by page, not by frame, since pages migrate.
+ */
 public final class Flusher {
   private final PageWriter writer;
   private final LogGate gate;
@@ -24,58 +29,15 @@ public final class Flusher {
     if (file.isLogged()) {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
-    writeAll(file, WriteCause.FLUSH, Pace.UNLIMITED);
+    beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
     file.durability().force(file.deadline());
   }
 
   /** Sees the changes that were released in a range of pages to the store, without a force. */
   public void write(CachedFile file, long from, long to) throws IOException {
-    write(file, from, to, WriteCause.FLUSH, Pace.UNLIMITED);
-  }
-
-  /** Leaves out the pages that are added meanwhile, so that it ends. */
-  void writeAll(CachedFile file, WriteCause cause, Pace pace) throws IOException {
-    file.durability().flushing(() -> write(file, 0, file.pageCount(), cause, pace));
-  }
-
-  private void write(CachedFile file, long from, long to, WriteCause cause, Pace pace)
-      throws IOException {
-    // A clean page that is held may have a change that is logged already, before the redo point.
-    boolean awaitsHolders = cause == WriteCause.CHECKPOINT && file.isLogged();
-    PageTable table = file.table();
-    for (long page = table.nextPage(from); page != PageTable.NONE && page < to; ) {
-      long state = table.state(page);
-      int written = PageState.isResident(state)
-              && (PageState.isUnwritten(state) || (awaitsHolders && PageState.isExclusive(state)))
-          ? writeFrom(file, page, to, cause)
-          : 0;
-      pace.wrote(written, file);
-      page += Math.max(1, written);
-      page = page < to ? table.nextPage(page) : PageTable.NONE;
-    }
-  }
-
-  /** Sees one page to the store, with any dirty ones right after it; returns how many it wrote. */
-  private int writeFrom(CachedFile file, long page, long end, WriteCause cause) throws IOException {
-
-    Deadline deadline = file.deadline();
-    long result = file.latches().acquire(page, Access.COPY, deadline, () -> false);
-    if (result == PageState.BUSY) {
-      throw file.timeout(page, deadline);
-    }
-    return PageWriter.isClaim(result)
-        ? writer.write(file, page, true, end - page, cause, file.deadline())
-        : 0;
-  }
-
-  private long greatestDirtyLsn(CachedFile file) {
-    long[] greatest = {LogGate.UNKNOWN};
-    file.table().forEachResident((page, state, address) -> {
-      if (PageState.isDirty(state)) {
-        greatest[0] = Math.max(greatest[0], writer.lsnOf(file, address));
-      }
-    });
-    return greatest[0];
+    WriteBatch batch = new WriteBatch(file, WriteCause.FLUSH);
+    begin(batch, from, to, Pace.UNLIMITED);
+    batch.finish();
   }
 
   /** Returns once all that was logged so far is durable, if the file is logged. */
@@ -83,5 +45,68 @@ public final class Flusher {
     if (file.isLogged()) {
       gate.passAll();
     }
+  }
+
+  /** Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. */
+  WriteBatch beginAll(CachedFile file, WriteCause cause, Pace pace) throws IOException {
+    WriteBatch batch = new WriteBatch(file, cause);
+    file.durability().flushing(() -> begin(batch, 0, file.pageCount(), pace));
+    return batch;
+  }
+
+  /** Stops at the first write that fails, and leaves that failure in the batch. */
+  private void begin(WriteBatch batch, long from, long to, Pace pace) throws IOException {
+    CachedFile file = batch.file();
+    // A clean page that is held may have a change that is logged already, before the redo point.
+    boolean awaitsHolders = batch.cause() == WriteCause.CHECKPOINT && file.isLogged();
+    LongPredicate inline = after -> file.io().prefersSerialWrites()
+        || (file.io().isIdle() && next(file, after, to) == PageTable.NONE);
+    long page = next(file, from, to);
+    while (page != PageTable.NONE && !batch.hasFailed()) {
+      long state = file.table().state(page);
+      int written = 0;
+      if (!PageState.isResident(state)
+          || !(PageState.isUnwritten(state) || (awaitsHolders && PageState.isExclusive(state)))) {
+        file.dirty().settle(page);
+      } else if (claim(batch, page)) {
+        written = writer.write(batch, page, true, to, inline);
+        file.io().submit();
+        pace.wrote(written, file);
+      }
+      page = next(file, page + Math.max(1, written), to);
+    }
+  }
+
+  private static long next(CachedFile file, long from, long to) {
+    long page = from < to ? file.dirty().next(from) : PageTable.NONE;
+    return page < to ? page : PageTable.NONE;
+  }
+
+  /** Waits until a page is neither held exclusively nor being written, and takes it for a write if it is then dirty. */
+  private static boolean claim(WriteBatch batch, long page) throws PoolTimeoutException {
+    CachedFile file = batch.file();
+    Deadline deadline = file.deadline();
+    long result = file.latches().tryAcquire(page, Access.COPY);
+    if (result == PageState.BUSY) {
+      // The page's holder may be waiting for a frame that one of these writes still has.
+      batch.await(Deadline.never());
+      result = file.latches().acquire(page, Access.COPY, deadline, () -> false);
+    }
+    if (result == PageState.BUSY) {
+      throw file.timeout(page, deadline);
+    }
+    return PageState.isBeingWritten(result);
+  }
+
+  private long greatestDirtyLsn(CachedFile file) {
+    long greatest = LogGate.UNKNOWN;
+    for (long page = file.dirty().next(0);
+        page != PageTable.NONE;
+        page = file.dirty().next(page + 1)) {
+      if (PageState.isDirty(file.table().state(page))) {
+        greatest = Math.max(greatest, writer.lsnOf(file, file.table().address(page)));
+      }
+    }
+    return greatest;
   }
 }

@@ -3,14 +3,17 @@ package io.bufferpool.internal.write;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Staging;
+import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Spares;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,129 +25,151 @@ import org.jspecify.annotations.Nullable;
  *   <li>Copy the frame, read its LSN, and validate both as a peek would, so that no cursor's try or
  *       upgrade fails for a writer's sake. A flush, which cannot skip a page, takes a shared hold.
  *   <li>Flush the log to the greatest LSN of the run.
- *   <li>Run the hooks on the copy, write it, and note that the file needs a force.
- *   <li>Clear WRITING. If anything failed, set DIRTY in the same step.
+ *   <li>Run the hooks on the copy, and hand it to the file's queue.
+ *   <li>When the write ends, on any thread, note that the file needs a force and clear WRITING. If anything failed, set DIRTY in the same step.
  * </ol>
  */
 public final class PageWriter {
   private static final long NOT_COPIED = -1;
-  private static final int MAX_RUN_BYTES = 256 << 10;
-  private static final int MAX_PAGE_BUFFERS = 256;
+  private static final int KEPT_WRITES = 1024;
 
   private final Frames frames;
   private final Descriptors descriptors;
   private final LogGate gate;
-  private final int pageSize;
-  private final int maxRunPages;
-  private final Staging pageBuffers;
-  private final Staging runBuffers;
+  private final Staging staging;
+  private final Spares<Write> spares = new Spares<>(KEPT_WRITES);
 
-  public PageWriter(
-      Frames frames, Descriptors descriptors, LogGate gate, int pageSize, int frameCount) {
+  public PageWriter(Frames frames, Descriptors descriptors, LogGate gate, Staging staging) {
     this.frames = frames;
     this.descriptors = descriptors;
     this.gate = gate;
-    this.pageSize = pageSize;
-    this.maxRunPages = Math.max(1, Math.min(MAX_RUN_BYTES / pageSize, frameCount));
-    this.pageBuffers = new Staging(pageSize, Math.min(MAX_PAGE_BUFFERS, frameCount));
-    this.runBuffers = Staging.forRuns(maxRunPages * pageSize);
+    this.staging = staging;
   }
 
   /**
-   * Writes the adjacent dirty pages from {@code first} in one transfer, as far as they can be
-   * copied at once. Waits for no latch.
-   *
-   * @return how many pages were written
+   * Writes the adjacent dirty pages from {@code first} on this thread, as far as they can be copied at once. It waits
+   * for no latch.
    */
-  public int tryWrite(
-      CachedFile file, long first, long maxPages, WriteCause cause, Deadline deadline)
+  public void tryWrite(CachedFile file, long first, long maxPages, WriteCause cause)
       throws IOException {
-    return write(file, first, false, maxPages, cause, deadline);
+    WriteBatch batch = new WriteBatch(file, cause);
+    write(batch, first, false, first + maxPages, end -> true);
+    batch.finish();
+  }
+
+  /** As {@link #tryWrite}, but only begins the write, and returns how many pages it has. Failures go to the batch. */
+  public int tryBegin(WriteBatch batch, long first, long maxPages) {
+    return write(batch, first, false, first + maxPages, end -> false);
   }
 
   /**
-   * As {@link #tryWrite}.
+   * Copies a run of pages, sees it on its way, and returns how many pages it has.
    *
    * @param claimed whether the caller has already taken {@link Access#COPY} of the first page
+   * @param inline tells, from the page after the run, whether to write it on this thread
    */
-  int write(
-      CachedFile file,
-      long first,
-      boolean claimed,
-      long maxPages,
-      WriteCause cause,
-      Deadline deadline)
-      throws IOException {
-    Staging buffers = maxPages == 1 ? pageBuffers : runBuffers;
-    ByteBuffer buffer;
-    try {
-      buffer = buffers.take(deadline);
-    } catch (IOException | RuntimeException | Error e) {
-      if (claimed) {
-        file.countAt(file.table().address(first), Counter.DIRTY, -1);
-        file.latches().releaseShared(first);
-        endWrite(file, first, null);
-      }
-      throw e;
-    }
-    try {
-      return writeRun(file, first, claimed, (int) Math.min(maxPages, maxRunPages), cause, buffer);
-    } finally {
-      buffers.giveBack(buffer);
-    }
-  }
-
-  private int writeRun(
-      CachedFile file,
-      long first,
-      boolean claimed,
-      int maxPages,
-      WriteCause cause,
-      ByteBuffer buffer)
-      throws IOException {
+  int write(WriteBatch batch, long first, boolean claimed, long end, LongPredicate inline) {
+    CachedFile file = batch.file();
+    Write write = null;
+    boolean held = claimed;
     int pages = 0;
-    boolean written = false;
+    boolean onThisThread;
+    batch.began();
     try {
+      write = Objects.requireNonNullElseGet(spares.poll(), Write::new);
+      boolean single = end - first == 1 || !PageState.isDirty(file.table().state(first + 1));
+      int maxPages = single ? 1 : (int) Math.min(end - first, staging.runPages());
+      ByteBuffer copies = write.open(batch, first, staging.take(maxPages));
       long lsn = LogGate.UNKNOWN;
-      while (pages < maxPages) {
-        long page = first + pages;
-        long copied = claimed && pages == 0
-            ? copyHeld(file, page, buffer)
-            : tryCopy(file, page, buffer, pages * pageSize);
-        if (copied == NOT_COPIED) {
-          break;
-        }
-        lsn = Math.max(lsn, copied);
+      if (held) {
+        lsn = copy(file, first, copies, 0);
         pages++;
+        held = false;
+        file.latches().releaseShared(first);
+      }
+      for (long copied;
+          pages < maxPages
+              && (copied = tryCopy(file, first + pages, copies, pages * file.pageSize()))
+                  != NOT_COPIED;
+          pages++) {
+        lsn = Math.max(lsn, copied);
       }
       if (pages > 0) {
         // After the copies: a half-made change fails its file before it lets go of its page.
         file.durability().check();
         gate.pass(lsn);
-        file.write(first, buffer.limit(pages * pageSize));
+        file.hooks().beforeWrite(first, copies.limit(pages * file.pageSize()));
       }
-      written = true;
+      onThisThread = pages > 0 && inline.test(first + pages);
+    } catch (Throwable e) { // Whatever it is, the pages must stop counting as being written.
+      if (held) {
+        file.countAt(file.table().address(first), Counter.DIRTY, -1);
+        file.latches().releaseShared(first);
+        pages = 1;
+      }
+      end(write, batch, first, pages, e);
       return pages;
-    } finally {
-      for (int index = 0; index < pages; index++) {
-        endWrite(file, first + index, written ? cause : null);
+    }
+    write.cover(pages, file.position(first), file.bytesIn(first, pages));
+    if (pages == 0) {
+      write.end(null);
+    } else if (onThisThread) {
+      file.io().run(write);
+    } else {
+      file.io().begin(write);
+    }
+    return pages;
+  }
+
+  /** One write, from its copy to its end. */
+  private final class Write extends Transfer {
+    private @Nullable WriteBatch batch;
+    private long first;
+
+    Write() {
+      super(0);
+    }
+
+    ByteBuffer open(WriteBatch owner, long firstPage, Staging.Buffer copies) {
+      batch = owner;
+      first = firstPage;
+      buffer = copies;
+      return copies.bytes();
+    }
+
+    void cover(int count, long start, int length) {
+      pages = count;
+      position = start;
+      bytes = length;
+    }
+
+    @Override
+    protected void end(@Nullable Throwable failure) {
+      PageWriter.this.end(this, Objects.requireNonNull(batch), first, pages, failure);
+    }
+
+    void recycle() {
+      if (buffer != null) {
+        staging.giveBack(buffer);
       }
+      buffer = null;
+      batch = null;
+      spares.offer(this);
     }
   }
 
-  /** Tells whether an attempt at {@link Access#COPY} took a dirty page. */
-  static boolean isClaim(long result) {
-    return PageState.isBeingWritten(result);
-  }
-
-  /** Copies a page under {@link Access#COPY}, ends that hold, and returns the LSN of its version. */
-  private long copyHeld(CachedFile file, long page, ByteBuffer buffer) {
-
-    try {
-      return copy(file, page, buffer, 0);
-    } finally {
-      file.latches().releaseShared(page);
+  private void end(
+      @Nullable Write write, WriteBatch batch, long first, int pages, @Nullable Throwable failure) {
+    if (write != null) {
+      write.recycle();
     }
+    if (failure == null && pages > 0) {
+      batch.file().durability().wrote();
+    }
+    for (int index = 0; index < pages; index++) {
+      endWrite(batch.file(), first + index, failure == null ? batch.cause() : null);
+    }
+    batch.ended(failure);
   }
 
   /** Copies a dirty page as a peek would, and returns the LSN of its version, or NOT_COPIED. */
@@ -179,18 +204,13 @@ public final class PageWriter {
   /** Ends a write, which failed if it has no cause. */
   private void endWrite(CachedFile file, long page, @Nullable WriteCause cause) {
     long address = file.table().address(page);
-    long before = file.latches().endWrite(page, cause != null);
     if (cause != null) {
       file.countAt(address, Counter.writes(cause), 1);
-    } else if (!PageState.isDirty(before)) {
+      file.latches().endWrite(page, true);
+      file.dirty().settle(page);
+    } else if (!PageState.isDirty(file.latches().endWrite(page, false))) {
       file.countAt(address, Counter.DIRTY, 1);
     }
-  }
-
-  /** Gives its buffers up. No write may be in flight. */
-  public void close() {
-    pageBuffers.close();
-    runBuffers.close();
   }
 
   public LogGate gate() {

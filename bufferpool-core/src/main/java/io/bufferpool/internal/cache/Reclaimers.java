@@ -12,42 +12,45 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** A pool's background writers, and the pause that writers make while one is over its dirty limit. */
-public final class Cleaners {
+/** A pool's reclaimers, and the pause that writers make while a partition is over its dirty limit. */
+public final class Reclaimers {
   /** A writer may hold other pages, so it is slowed and never stopped. */
   private static final long LONGEST_PAUSE_NANOS = 10_000_000;
 
-  private final List<Cleaner> cleaners = new ArrayList<>();
+  private final List<Reclaimer> reclaimers = new ArrayList<>();
   private final AtomicInteger overLimit = new AtomicInteger();
 
   /**
-   * Gives each partition a cleaner. No thread starts before there is something to write.
+   * Gives each partition a reclaimer. No thread starts before there is something to do.
    *
    * @param dirtyLimit the share of a partition's frames above which writers are slowed
    */
-  public Cleaners(
+  public Reclaimers(
       List<Partition> partitions,
       Residents residents,
       PageWriter writer,
       Threads threads,
       Consumer<? super IOException> errorListener,
       double dirtyLimit) {
+    Consumer<IOException> report = error -> {
+      try {
+        errorListener.accept(error);
+      } catch (RuntimeException | Error e) {
+        System.getLogger("io.bufferpool")
+            .log(System.Logger.Level.WARNING, "The error listener threw", e);
+      }
+    };
     for (Partition partition : partitions) {
-      Cleaner cleaner = new Cleaner(
+      Reclaimer reclaimer = new Reclaimer(
           partition,
-          residents.probe(),
+          residents,
           writer,
+          new DirtyLimit(partition, residents, dirtyLimit, overLimit),
           task -> threads.newThreadOn(partition.node(), "writer-" + partition.index(), task),
-          errorListener,
-          dirtyLimit,
-          overLimit);
-      partition.watch(cleaner);
-      cleaners.add(cleaner);
+          report);
+      partition.setReclaimer(reclaimer);
+      reclaimers.add(reclaimer);
     }
-  }
-
-  private boolean isOverLimit() {
-    return overLimit.get() > 0;
   }
 
   /**
@@ -56,13 +59,13 @@ public final class Cleaners {
    * @param page a negative number for a page that is yet to be added
    */
   public void throttle(CachedFile file, long page) {
-    if (isOverLimit() && !PageState.isDirty(file.table().state(page))) {
-      Backoff.until(() -> !isOverLimit(), new Deadline(LONGEST_PAUSE_NANOS));
+    if (overLimit.get() > 0 && !PageState.isDirty(file.table().state(page))) {
+      Backoff.until(() -> overLimit.get() == 0, new Deadline(LONGEST_PAUSE_NANOS));
     }
   }
 
   /** Tells the threads to end. */
   public void close() {
-    cleaners.forEach(Cleaner::close);
+    reclaimers.forEach(Reclaimer::close);
   }
 }

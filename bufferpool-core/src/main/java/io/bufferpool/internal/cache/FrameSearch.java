@@ -1,0 +1,225 @@
+package io.bufferpool.internal.cache;
+
+import io.bufferpool.WriteCause;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Site;
+import io.bufferpool.internal.policy.Evictor;
+import io.bufferpool.internal.stats.Distribution;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.write.PageWriter;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's search for a frame. A cursor or a stream keeps one and uses it for each of its loads, so that a miss
+ * allocates nothing.
+ *
+ * <ol>
+ *   <li>Take a frame that the reclaimer has made ready.
+ *   <li>Else the evictor names a victim, within the bound on one miss's work. At the bound, take the first unheld frame
+ *       from the hand, whatever its usage.
+ *   <li>If the victim is a dirty page of the same file, write it, never waiting for its latch, and look at it again. Leave
+ *       another file's to the reclaimer, since that file's store may be slow.
+ *   <li>Seize it by CAS on the state last seen, and remove it. If that fails, go back to 2.
+ * </ol>
+ *
+ * <p>Only if no partition has a frame on those terms does it take an awaited page, and after that write another file's. After
+ * a failed write it passes over that file's dirty pages, and keeps the failure for the caller.
+ */
+public final class FrameSearch {
+  /** Leaves room for the last step and for the admission within 4,096 frames. */
+  private static final int MAX_INSPECTED = 4000;
+
+  private static final int MAX_INSPECTED_TO_ADMIT = 64;
+
+  /** No evictor needs more laps than this to find an unheld frame. */
+  private static final int MAX_LAPS = 8;
+
+  /** After passing over so many dirty victims it stops asking the evictor, which ages pages as it goes. */
+  private static final int MAX_PASSED_OVER = 64;
+
+  private static final long WRITE_PATIENCE_NANOS = 1_000_000_000;
+  private static final Runnable NOTHING = () -> {};
+
+  /** What a search will put up with, in the order of trying. */
+  enum Resort {
+    FIRST,
+    AWAITED_PAGES,
+    OTHERS_WRITES
+  }
+
+  private final Residents residents;
+  private final PageWriter writer;
+  private final FrameProbe probe;
+  private final PartitionSweep sweep;
+  private final Deadline deadline;
+
+  /** Whether it is for pages that nobody waits for yet, which are not worth any resort but the first. */
+  private final boolean ahead;
+
+  private Site site;
+  private @Nullable CachedFile file;
+  private Runnable beforeWrite = NOTHING;
+  private int passedOver;
+  private @Nullable IOException writeFailure;
+  private Set<CachedFile> unwritable = Set.of();
+
+  FrameSearch(Residents residents, PageWriter writer, Deadline deadline, boolean ahead) {
+    this.residents = residents;
+    this.writer = writer;
+    this.probe = residents.probe();
+    this.sweep = new PartitionSweep(probe, residents.partitions().all().get(0));
+    this.deadline = deadline;
+    this.ahead = ahead;
+    this.site = residents.partitions().sites().likely();
+  }
+
+  public Deadline deadline() {
+    return deadline;
+  }
+
+  boolean isAhead() {
+    return ahead;
+  }
+
+  /** Returns where the thread runs that the frames are for. */
+  Site site() {
+    return site;
+  }
+
+  void setSite(Site where) {
+    site = where;
+  }
+
+  /** Begins one attempt at a frame for a file's page. It will run {@code hook} before any write. */
+  void start(CachedFile owner, @Nullable Runnable hook) {
+    file = owner;
+    beforeWrite = hook == null ? NOTHING : hook;
+    writeFailure = null;
+    unwritable = Set.of();
+  }
+
+  /** Returns the usage of a page at its first access. */
+  int admit(Partition partition, long key) {
+    sweep.start(partition, MAX_INSPECTED_TO_ADMIT);
+    int usage = partition.evictor().admit(key, sweep);
+    sweep.countClaims(site.node());
+    return usage;
+  }
+
+  /** Returns a frame of a partition that the caller then owns, or {@link Partition#NO_FRAME}. */
+  long takeFrom(Partition target, Resort resort) {
+    long address = target.ready().take();
+    if (address == Partition.NO_FRAME) {
+      startSweep(sweep, target);
+      int frame = search(target, resort);
+      sweep.countClaims(site.node());
+      if (frame != Evictor.NONE) {
+        target.counters().record(Distribution.INSPECTED, sweep.inspected());
+        address = target.address(frame);
+      }
+    }
+    Reclaimer reclaimer = target.reclaimer();
+    if (reclaimer != null) {
+      reclaimer.frameTaken();
+    }
+    return address;
+  }
+
+  /** Begins the sweep for one victim. */
+  static void startSweep(PartitionSweep sweep, Partition target) {
+    sweep.start(target, (int) Math.min(MAX_INSPECTED, (long) MAX_LAPS * target.frames()));
+  }
+
+  private int search(Partition target, Resort resort) {
+    passedOver = 0;
+    while (resort == Resort.FIRST && passedOver < MAX_PASSED_OVER) {
+      int victim = target.evictor().victim(sweep);
+      if (victim == Evictor.NONE) {
+        break;
+      } else if (evictInspected(target, victim, resort)) {
+        return victim;
+      }
+    }
+    // A private lap, because threads that share the hand could each step over the one free frame.
+    int frame = sweep.advance(target.hand());
+    for (int step = 0; step < target.frames(); step++) {
+      if (sweep.isAvailable(frame)
+          && (resort != Resort.FIRST || !probe.isAwaited())
+          && evictInspected(target, frame, resort)) {
+        return frame;
+      }
+      frame = frame + 1 == target.frames() ? 0 : frame + 1;
+    }
+    return resort == Resort.OTHERS_WRITES && deadline.isTry()
+        ? takeAfterWrite(target)
+        : Evictor.NONE;
+  }
+
+  /**
+   * {@code tryRead} searches for a frame only once. If the only candidates are being written, wait for one, or the call
+   * would fail though nobody holds a page.
+   */
+  private int takeAfterWrite(Partition target) {
+    Deadline patience = new Deadline(WRITE_PATIENCE_NANOS);
+    for (int frame = 0; frame < target.frames(); frame++) {
+      for (int look = 0; look < 2 && probe.find(target.address(frame)) && !probe.isHeld(); look++) {
+        probe.awaitWrite(patience);
+        if (sweep.isAvailable(frame) && evictInspected(target, frame, Resort.OTHERS_WRITES)) {
+          return frame;
+        }
+      }
+    }
+    return Evictor.NONE;
+  }
+
+  void throwIfWriteFailed() throws IOException {
+    if (writeFailure != null) {
+      throw writeFailure;
+    }
+  }
+
+  private boolean evictInspected(Partition target, int frame, Resort resort) {
+    if ((probe.isDirty() && !(mayWrite(target, resort) && clean(frame))) || !probe.trySeize()) {
+      return false;
+    }
+    residents.evict(probe);
+    return true;
+  }
+
+  /** Without a reclaimer nobody else would write another file's page, so the miss must. */
+  private boolean mayWrite(Partition target, Resort resort) {
+    Reclaimer reclaimer = target.reclaimer();
+    if (reclaimer == null
+        || probe.file().equals(file)
+        || (resort == Resort.OTHERS_WRITES && probe.file().io().isIdle())) {
+      return !unwritable.contains(probe.file());
+    }
+    if (++passedOver <= MAX_PASSED_OVER && resort == Resort.FIRST) {
+      reclaimer.passedOver(probe);
+    }
+    return false;
+  }
+
+  /** Writes the inspected page, and tells whether it is then clean and still unwanted. */
+  private boolean clean(int frame) {
+    int usage = probe.usage();
+    try {
+      probe.file().durability().check();
+      beforeWrite.run();
+      writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
+    } catch (IOException | RuntimeException e) {
+      unwritable = new HashSet<>(unwritable);
+      unwritable.add(probe.file());
+      writeFailure = new IOException(
+          "No frame is free, and page " + probe.page() + " of " + probe.file()
+              + " cannot be written to free one (" + e
+              + "). It stays dirty until its store works or its file is closed",
+          e);
+      return false;
+    }
+    return sweep.isAvailable(frame) && probe.usage() <= usage && !probe.isDirty();
+  }
+}

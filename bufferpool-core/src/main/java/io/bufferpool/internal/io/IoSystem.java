@@ -1,0 +1,123 @@
+package io.bufferpool.internal.io;
+
+import io.bufferpool.IoMethod;
+import io.bufferpool.internal.memory.Frames;
+import io.bufferpool.internal.memory.Platforms;
+import io.bufferpool.internal.spi.NativeIo;
+import io.bufferpool.internal.spi.Platform;
+import io.bufferpool.internal.stats.Events;
+import io.bufferpool.internal.stats.Ledger;
+import io.bufferpool.internal.support.Workers;
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What the queues of one pool's files have in common. */
+public final class IoSystem {
+  private static final int MAX_READ_BYTES = 128 << 10;
+
+  /** One read takes at most this part of the pool. */
+  private static final int READ_DIVISOR = 16;
+
+  /** So many files may have a second descriptor and a ring, which keeps a pool's use of descriptors near its files. */
+  private static final int MAX_NATIVE_FILES = 128;
+
+  private final Frames frames;
+  private final Ledger ledger;
+  private final Workers workers;
+  private final @Nullable NativeIo nativeIo;
+  private final LongUnaryOperator realAddresses;
+  private final Staging staging;
+  private final int maxReadPages;
+  private final Semaphore nativeFiles = new Semaphore(MAX_NATIVE_FILES);
+
+  public IoSystem(
+      Frames frames, int frameCount, Ledger ledger, Workers workers, @Nullable NativeIo nativeIo) {
+    this.frames = frames;
+    this.ledger = ledger;
+    this.workers = workers;
+    this.nativeIo = nativeIo;
+    this.realAddresses =
+        nativeIo == null ? LongUnaryOperator.identity() : frames.realAddresses(nativeIo::addressOf);
+    this.staging = new Staging(frames.pageSize(), frameCount, nativeIo);
+    this.maxReadPages =
+        Math.max(1, Math.min(MAX_READ_BYTES / frames.pageSize(), frameCount / READ_DIVISOR));
+  }
+
+  /**
+   * Gets native I/O if a pool's settings ask for it, or returns null for threads.
+   *
+   * @param refusal is told why, if the system refuses it to a pool that can do without
+   */
+  public static @Nullable NativeIo obtain(
+      IoMethod wanted, Platform platform, Consumer<String> refusal) {
+    if (wanted == IoMethod.THREADS || (wanted == IoMethod.AUTO && !Platforms.isNative(platform))) {
+      return null;
+    }
+    try {
+      return Platforms.system().nativeIo();
+    } catch (IOException e) {
+      if (wanted == IoMethod.IO_URING) {
+        throw new IllegalStateException(
+            "No io_uring: " + e.getMessage() + ". Mend that, or set ioMethod(IoMethod.AUTO)", e);
+      }
+      refusal.accept("No io_uring, so transfers use threads: " + e.getMessage());
+      return null;
+    }
+  }
+
+  public IoMethod method() {
+    return nativeIo == null ? IoMethod.THREADS : IoMethod.IO_URING;
+  }
+
+  /** Returns the most pages of one read. */
+  public int maxReadPages() {
+    return maxReadPages;
+  }
+
+  public Staging staging() {
+    return staging;
+  }
+
+  Frames frames() {
+    return frames;
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  Workers workers() {
+    return workers;
+  }
+
+  long realAddress(long frame) {
+    return realAddresses.applyAsLong(frame);
+  }
+
+  /** Opens a native descriptor of a file, or returns null if it must do without. */
+  NativeIo.@Nullable File open(FileStore store, boolean readOnly) {
+    if (nativeIo == null || !nativeFiles.tryAcquire()) {
+      return null;
+    }
+    try {
+      return nativeIo.open(store.realPath(), store.identity(), readOnly, store.isDirect());
+    } catch (IOException e) {
+      nativeFiles.release();
+      Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
+      return null;
+    }
+  }
+
+  void close(NativeIo.File file) {
+    file.close();
+    nativeFiles.release();
+  }
+
+  /** Gives the buffers up. No transfer may be in flight. */
+  public void close() {
+    staging.close();
+  }
+}
