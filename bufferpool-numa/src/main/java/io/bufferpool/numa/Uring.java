@@ -202,15 +202,18 @@ final class Uring implements NativeIo.Ring {
   /** After a close the descriptor may be another's, on which this call fails or merely waits. */
   @Override
   public void await() {
-    calls.call(
-        ENTER,
-        ring,
-        0,
-        1,
-        ENTER_WAIT_WITH_TIMEOUT,
-        ownAddress + WAIT_ARGUMENT,
-        WAIT_ARGUMENT_BYTES);
-    Reference.reachabilityFence(own);
+    try {
+      calls.call(
+          ENTER,
+          ring,
+          0,
+          1,
+          ENTER_WAIT_WITH_TIMEOUT,
+          ownAddress + WAIT_ARGUMENT,
+          WAIT_ARGUMENT_BYTES);
+    } finally {
+      Reference.reachabilityFence(own);
+    }
   }
 
   @Override

@@ -41,7 +41,6 @@ public final class FrameSearch {
   private static final int MAX_PASSED_OVER = 64;
 
   private static final long WRITE_PATIENCE_NANOS = 1_000_000_000;
-  private static final Runnable NOTHING = () -> {};
 
   /** What a search will put up with, in the order of trying. */
   enum Resort {
@@ -61,7 +60,7 @@ public final class FrameSearch {
 
   private Site site;
   private @Nullable CachedFile file;
-  private Runnable beforeWrite = NOTHING;
+  private @Nullable Runnable beforeWrite;
   private int passedOver;
   private @Nullable IOException writeFailure;
   private Set<CachedFile> unwritable = Set.of();
@@ -96,7 +95,7 @@ public final class FrameSearch {
   /** Begins one attempt at a frame for a file's page. It will run {@code hook} before any write. */
   void start(CachedFile owner, @Nullable Runnable hook) {
     file = owner;
-    beforeWrite = hook == null ? NOTHING : hook;
+    beforeWrite = hook;
     writeFailure = null;
     unwritable = Set.of();
   }
@@ -208,7 +207,9 @@ public final class FrameSearch {
     int usage = probe.usage();
     try {
       probe.file().durability().check();
-      beforeWrite.run();
+      if (beforeWrite != null) {
+        beforeWrite.run();
+      }
       writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
     } catch (IOException | RuntimeException e) {
       unwritable = new HashSet<>(unwritable);

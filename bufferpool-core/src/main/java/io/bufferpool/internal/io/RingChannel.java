@@ -130,8 +130,8 @@ final class RingChannel {
           pieces,
           transfer.bytes / pieces);
       int place = queued;
- queuedSlots[place] = nextSlot;
- queued = place + 1;
+      queuedSlots[place] = nextSlot;
+      queued = place + 1;
       return true;
     } finally {
       submitLock.unlock();

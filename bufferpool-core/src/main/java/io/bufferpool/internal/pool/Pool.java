@@ -160,19 +160,8 @@ final class Pool implements BufferPool {
     Flusher flusher = new Flusher(writer, gate);
     checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
 
-    Partitions partitions = new Partitions(
-        frames,
-        sites,
-        IntStream.range(0, plan.partitions())
-            .mapToObj(index -> new Partition(
-                index,
-                plan,
-                frames,
-                descriptors,
-                settings.eviction,
-                settings.handBatch,
-                ledger.of(index)))
-            .toList());
+    Partitions partitions =
+        new Partitions(frames, sites, newPartitions(settings, plan, descriptors, ledger));
     Residents residents = new Residents(partitions, files, frames, descriptors);
     FrameAllocator allocator =
         new FrameAllocator(partitions, residents, writer, eviction, placement);
@@ -209,6 +198,14 @@ final class Pool implements BufferPool {
         checkpointer,
         pageSize,
         timeoutNanos);
+  }
+
+  private List<Partition> newPartitions(
+      Settings settings, PartitionPlan plan, Descriptors descriptors, Ledger ledger) {
+    return IntStream.range(0, plan.partitions())
+        .mapToObj(index -> new Partition(
+            index, plan, frames, descriptors, eviction, settings.handBatch, ledger.of(index)))
+        .toList();
   }
 
   @Override
