@@ -3,6 +3,7 @@ package io.bufferpool.probe;
 import io.bufferpool.BufferPool;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.Topology;
+import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.PlatformProvider;
 import io.bufferpool.internal.spi.Segment;
@@ -23,6 +24,11 @@ public final class HalfwayFailures implements PlatformProvider {
   public Platform load() throws IOException {
     Platform real = new LinuxPlatformProvider().load();
     return new Platform() {
+      @Override
+      public NativeIo nativeIo() throws IOException {
+        throw new IOException("this platform only allocates");
+      }
+
       @Override
       public Topology topology() {
         return real.topology();
