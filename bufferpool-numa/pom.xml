@@ -14,7 +14,6 @@
   <description>Binds the pool's partitions to NUMA nodes and backs them with huge pages, on Linux.</description>
 
   <properties>
-    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
     <jna.version>5.19.1</jna.version>
   </properties>
 

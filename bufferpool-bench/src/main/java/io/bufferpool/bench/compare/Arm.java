@@ -1,5 +1,6 @@
 package io.bufferpool.bench.compare;
 
+import io.bufferpool.BufferPool;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.IntFunction;
@@ -54,5 +55,26 @@ record Arm(String name, Slice slice) {
     if (expected != actual) {
       throw new IllegalStateException(name + " gave " + actual + " in place of " + expected);
     }
+  }
+
+  /** Times a scan of a whole {@link DataFile}, and checks its sum. */
+  static Arm scanning(String name, PageCache cache, long pages) {
+    return new Arm(name, round -> {
+      long start = System.nanoTime();
+      long sum = cache.scan(pages);
+      long nanos = System.nanoTime() - start;
+      check(name, pages * (pages - 1) / 2 * DataFile.PAGE_SIZE, sum);
+      return (double) nanos / pages;
+    });
+  }
+
+  /** Times a checkpoint, and checks that it wrote the pool's dirty pages, of which there are so many. */
+  static double timeCheckpoint(String name, BufferPool pool, int pages) throws IOException {
+    long written = pool.stats().writes();
+    long start = System.nanoTime();
+    pool.checkpoint();
+    long nanos = System.nanoTime() - start;
+    check(name, written + pages, pool.stats().writes());
+    return (double) nanos / pages;
   }
 }

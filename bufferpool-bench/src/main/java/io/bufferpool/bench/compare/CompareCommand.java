@@ -93,6 +93,8 @@ public final class CompareCommand implements Callable<Integer> {
       note("Running " + work.label());
       try (Stage stage = new Stage(folder, peers, (int) (size / DataFile.PAGE_SIZE), accesses)) {
         work.run(stage, results);
+      } catch (Work.Unavailable e) {
+        note("Skipping " + work.label() + ": " + e.getMessage());
       } catch (OutOfMemoryError e) {
         throw new UserError(
             work.label() + " ran out of memory (" + e.getMessage()

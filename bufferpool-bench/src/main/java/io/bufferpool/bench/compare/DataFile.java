@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.locks.LockSupport;
 
 /** Files in which each aligned long holds its own position, below a tag that writers may change. */
 public final class DataFile {
@@ -38,8 +39,12 @@ public final class DataFile {
     }
   }
 
-  /** Returns a store with the same contents and no file, for pools too large to have both. */
-  static PageStore generated(long pages) {
+  /**
+   * Returns a store with the same contents and no file, for pools too large to have both. It drops what is written to it.
+   *
+   * @param latencyNanos how long each transfer blocks
+   */
+  static PageStore generated(long pages, long latencyNanos) {
     return new PageStore() {
       @Override
       public long size() {
@@ -48,14 +53,18 @@ public final class DataFile {
 
       @Override
       public int read(ByteBuffer target, long position) {
+        block(latencyNanos);
         int count = target.remaining();
         fill(target, position);
         return count;
       }
 
       @Override
-      public int write(ByteBuffer source, long position) throws IOException {
-        throw new IOException("a generated store cannot be written");
+      public int write(ByteBuffer source, long position) {
+        block(latencyNanos);
+        int count = source.remaining();
+        source.position(source.limit());
+        return count;
       }
 
       @Override
@@ -69,6 +78,14 @@ public final class DataFile {
       @Override
       public void close() {}
     };
+  }
+
+  private static void block(long nanos) {
+    for (long left = nanos, end = System.nanoTime() + nanos;
+        left > 0;
+        left = end - System.nanoTime()) {
+      LockSupport.parkNanos(left);
+    }
   }
 
   private static void fill(ByteBuffer buffer, long position) {

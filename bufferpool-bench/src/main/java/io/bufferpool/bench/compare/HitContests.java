@@ -2,6 +2,7 @@ package io.bufferpool.bench.compare;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.Demand;
+import io.bufferpool.FileOptions;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -153,20 +154,15 @@ final class HitContests {
     List<Arm> arms = new ArrayList<>();
     for (int times : new int[] {1, SCALE}) {
       int pages = stage.pages * times;
-      PageCache cache =
-          mapped ? stage.keep(new MappedFile(stage.file(pages))) : generated(stage, pages);
+      PageCache cache = mapped
+          ? stage.keep(new MappedFile(stage.file(pages)))
+          : stage.generated(Stage.framesFor(pages), pages, 0, FileOptions.defaults());
       arms.add(Arm.reading(
           times + "x",
           round -> Positions.uniform(round, stage.accesses, 0, pages),
           Stage.load(cache, pages)::read));
     }
     return arms;
-  }
-
-  private static PoolCache generated(Stage stage, int pages) throws IOException {
-    BufferPool pool =
-        stage.keep(BufferPool.builder().frames(Stage.framesFor(pages)).build());
-    return new PoolCache(pool, pool.open(DataFile.generated(pages)));
   }
 
   /** Gives the time for each frame, which is the same at both sizes if start-up is linear. */

@@ -1,8 +1,10 @@
 package io.bufferpool.bench.compare;
 
+import io.bufferpool.FileOptions;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,7 +14,10 @@ import java.util.stream.Stream;
 
 /** The contests that go to the OS. The first arm of each is the base of its ratios. */
 final class IoContests {
-  private static final int FILE_TO_POOL = 16;
+  static final int FILE_TO_POOL = 16;
+  private static final int READS_IN_A_TURN = 80;
+  private static final int WRITES_IN_A_TURN = 20;
+  private static final int FLUSHES = 1000;
 
   private IoContests() {}
 
@@ -25,6 +30,8 @@ final class IoContests {
     Map<String, PageCache> caches = stage.caches(frames, stage.pages);
     caches.forEach((name, cache) -> arms.add(Arm.reading(name, input, cache::read)));
 
+    PoolCache listed = stage.pool(frames, stage.pages, builder -> builder);
+    arms.add(Arm.reading("listed_scan", input, listed::readListed));
     BareFile bare = stage.keep(new BareFile(stage.file(stage.pages)));
     ByteBuffer[] one = {BareFile.newBuffer(1)};
     ByteBuffer[] many =
@@ -57,13 +64,7 @@ final class IoContests {
     List<Arm> arms = new ArrayList<>();
     stage
         .caches(stage.pages / FILE_TO_POOL, pages)
-        .forEach((name, cache) -> arms.add(new Arm(name, round -> {
-          long start = System.nanoTime();
-          long sum = cache.scan(pages);
-          long nanos = System.nanoTime() - start;
-          Arm.check(name, pages * (pages - 1) / 2 * DataFile.PAGE_SIZE, sum);
-          return (double) nanos / pages;
-        })));
+        .forEach((name, cache) -> arms.add(Arm.scanning(name, cache, pages)));
     return arms;
   }
 
@@ -77,12 +78,7 @@ final class IoContests {
     return List.of(
         new Arm(Stage.POOL, round -> {
           Arm.timeWrites(Stage.POOL, firstLongs, round, pool);
-          long written = pool.pool().stats().writes();
-          long start = System.nanoTime();
-          pool.pool().checkpoint();
-          long nanos = System.nanoTime() - start;
-          Arm.check(Stage.POOL, written + pages, pool.pool().stats().writes());
-          return (double) nanos / pages;
+          return Arm.timeCheckpoint(Stage.POOL, pool.pool(), pages);
         }),
         new Arm("bare_write_and_force", round -> {
           for (long position : firstLongs) {
@@ -94,5 +90,55 @@ final class IoContests {
           Arm.check("bare", round, bare.readPage(0, BareFile.newBuffer(1)).getLong(0));
           return (double) nanos / pages;
         }));
+  }
+
+  /** Skewed accesses, a fifth of them writes, to a file four times the pool. */
+  static List<Arm> zipfWrites(Stage stage) throws IOException {
+    List<Arm> arms = new ArrayList<>();
+    stage
+        .caches(stage.pages / 4, stage.pages)
+        .forEach((name, cache) -> arms.add(new Arm(
+            name,
+            round -> mixed(
+                name, cache, Positions.zipf(round, stage.accesses / 2, stage.pages), round))));
+    return arms;
+  }
+
+  private static double mixed(String name, PageCache cache, long[] positions, int round)
+      throws IOException {
+    int turn = READS_IN_A_TURN + WRITES_IN_A_TURN;
+    int count = positions.length / turn * turn;
+    long start = System.nanoTime();
+    for (int first = 0; first < count; first += turn) {
+      long[] reads = Arrays.copyOfRange(positions, first, first + READS_IN_A_TURN);
+      Arm.check(name, Arrays.stream(reads).sum(), cache.read(reads));
+      cache.write(
+          Arrays.copyOfRange(positions, first + READS_IN_A_TURN, first + turn),
+          (round + 1L) << DataFile.TAG_SHIFT);
+    }
+    return (double) (System.nanoTime() - start) / count;
+  }
+
+  /** Flushes of one changed page, in a file with few pages resident and in one with 100 times as many. */
+  static List<Arm> flushCost(Stage stage) throws IOException {
+    List<Arm> arms = new ArrayList<>();
+    for (int times : new int[] {1, 100}) {
+      int pages = stage.pages / 100 * times;
+      PoolCache pool = Stage.load(
+          stage.generated(Stage.framesFor(pages), pages, 0, FileOptions.defaults()), pages);
+      arms.add(new Arm(times + "x_resident", round -> {
+        long[] positions = Positions.uniform(round, FLUSHES, 0, pages);
+        long written = pool.pool().stats().writes();
+        long start = System.nanoTime();
+        for (long position : positions) {
+          pool.write(new long[] {position}, 0);
+          pool.file().flush();
+        }
+        long nanos = System.nanoTime() - start;
+        Arm.check("flushing", written + FLUSHES, pool.pool().stats().writes());
+        return (double) nanos / FLUSHES;
+      }));
+    }
+    return arms;
   }
 }

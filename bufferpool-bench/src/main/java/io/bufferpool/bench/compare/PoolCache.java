@@ -5,6 +5,7 @@ import io.bufferpool.PageCursor;
 import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import java.io.IOException;
+import java.util.Arrays;
 
 /** This library, through its public API. Each call uses one cursor for all its accesses. */
 record PoolCache(BufferPool pool, PagedFile file) implements PageCache {
@@ -140,5 +141,18 @@ record PoolCache(BufferPool pool, PagedFile file) implements PageCache {
   @Override
   public void close() throws IOException {
     pool.abandon();
+  }
+
+  /** As {@link #readShared}, through one scan of all the positions' pages. */
+  long readListed(long[] positions) throws IOException {
+    long[] pages = new long[positions.length];
+    Arrays.setAll(pages, index -> positions[index] >>> DataFile.PAGE_SHIFT);
+    long sum = 0;
+    try (PageScan scan = file.scan(pages)) {
+      for (int index = 0; scan.next(); index++) {
+        sum += DataFile.untagged(scan.getLong(DataFile.offset(positions[index])));
+      }
+    }
+    return sum;
   }
 }

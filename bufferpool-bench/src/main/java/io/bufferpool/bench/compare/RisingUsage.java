@@ -75,7 +75,7 @@ final class RisingUsage {
   }
 
   private static PoolCache loadNewFile(BufferPool pool, int pages) throws IOException {
-    PoolCache loaded = new PoolCache(pool, pool.open(DataFile.generated(pages)));
+    PoolCache loaded = new PoolCache(pool, pool.open(DataFile.generated(pages, 0)));
     Arm.timeReads("loading", Positions.firstLongs(pages), loaded::read);
     return loaded;
   }

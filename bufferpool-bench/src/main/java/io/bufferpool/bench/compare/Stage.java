@@ -1,6 +1,7 @@
 package io.bufferpool.bench.compare;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.FileOptions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,6 +71,14 @@ final class Stage implements Closeable {
     BufferPool pool = changes.apply(BufferPool.builder().frames(frames)).build();
     keep(pool::abandon);
     return new PoolCache(pool, pool.open(path));
+  }
+
+  /** Opens a pool over a {@linkplain DataFile#generated generated} store. */
+  PoolCache generated(int frames, long filePages, long latencyNanos, FileOptions options)
+      throws IOException {
+    BufferPool pool = BufferPool.builder().frames(frames).build();
+    keep(pool::abandon);
+    return new PoolCache(pool, pool.open(DataFile.generated(filePages, latencyNanos), options));
   }
 
   /** Returns the pool, and then each peer, over files of their own. */

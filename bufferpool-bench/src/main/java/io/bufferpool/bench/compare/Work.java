@@ -18,6 +18,12 @@ enum Work {
   MISSES,
   SCAN,
   CHECKPOINT,
+  DIRECT,
+  DIRECT_SCAN,
+  SLOW_READS,
+  SLOW_CHECKPOINT,
+  ZIPF_WRITES,
+  FLUSH_COST,
   ZIPF,
   VARIANTS,
   PRELOADED,
@@ -32,6 +38,15 @@ enum Work {
   SCALE_POOL,
   SCALE_MAPPED,
   START_UP;
+
+  /** A contest cannot run on this machine, though the others can. */
+  static final class Unavailable extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Unavailable(IOException cause) {
+      super(cause.getMessage(), cause);
+    }
+  }
 
   /** Tells whether it needs ten times the memory, and so runs only when named. */
   boolean isLarge() {
@@ -56,6 +71,12 @@ enum Work {
       case MISSES -> results.race(this, IoContests.misses(stage));
       case SCAN -> results.race(this, IoContests.scan(stage));
       case CHECKPOINT -> results.race(this, IoContests.checkpoint(stage));
+      case DIRECT -> results.race(this, DeviceContests.reads(stage));
+      case DIRECT_SCAN -> results.race(this, DeviceContests.scan(stage));
+      case SLOW_READS -> results.race(this, SlowStoreContests.reads(stage));
+      case SLOW_CHECKPOINT -> results.race(this, SlowStoreContests.checkpoints(stage));
+      case ZIPF_WRITES -> results.race(this, IoContests.zipfWrites(stage));
+      case FLUSH_COST -> results.race(this, IoContests.flushCost(stage));
       case ZIPF -> results.race(this, HitContests.zipf(stage));
       case VARIANTS -> results.race(this, HitContests.variants(stage));
       case PRELOADED -> results.race(this, LookupContests.preloaded(stage));

@@ -4,6 +4,7 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
 import io.bufferpool.MemoryReport;
+import io.bufferpool.Operation;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
 import io.bufferpool.bench.cli.ByteSize;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -127,6 +129,16 @@ public final class DemoCommand implements Callable<Integer> {
       try (BufferPool pool = newPool();
           PagedFile file = pool.open(path)) {
         pages.checkAll(file);
+        Histogram reads = file.stats().transferBytes(Operation.READ);
+        out()
+            .println(String.format(
+                Locale.ROOT,
+                "Streamed %,d pages through %,d frames in %,d reads of %,.0f KiB on average, by %s.",
+                file.stats().pagesReadAhead(),
+                pool.frames(),
+                reads.getTotalCount(),
+                (double) file.size() / 1024 / reads.getTotalCount(),
+                pool.ioMethod()));
       }
       out()
           .println(String.format(

@@ -1,6 +1,7 @@
 package io.bufferpool.bench.demo;
 
 import io.bufferpool.PageCursor;
+import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import java.io.IOException;
 import java.util.SplittableRandom;
@@ -47,16 +48,15 @@ final class StampedPages {
     stamp(cursor, page, version + 1);
   }
 
-  /** Checks every word of every page. No writer may be running. */
+  /** Checks every word of every page, through a read stream. No writer may be running. */
   void checkAll(PagedFile file) throws IOException {
     if (file.pageCount() != count()) {
       throw new IOException(
           "check failed: the file has " + file.pageCount() + " pages, not " + count());
     }
-    try (PageCursor cursor = file.cursor()) {
-      for (int page = 0; page < count(); page++) {
+    try (PageScan cursor = file.scan(0, count())) {
+      for (int page = 0; cursor.next(); page++) {
         long version = versions.get(page);
-        cursor.read(page);
         checkVersion(cursor, page, version);
         for (int offset = Long.BYTES; offset < pageSize; offset += Long.BYTES) {
           checkWord(page, version, offset, cursor.getLong(offset));

@@ -41,6 +41,7 @@ class DemoCommandTest {
         "optimistic read",
         "shared read",
         "exclusive write",
+        "Streamed 512 pages through 128 frames",
         "all 512 pages are correct")) {
       assertTrue(out.contains(part), out);
     }
