@@ -1,8 +1,8 @@
 package io.bufferpool.numa;
 
-import io.bufferpool.Ring;
+
 import io.bufferpool.internal.spi.NativeIo;
-import java.io.File;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

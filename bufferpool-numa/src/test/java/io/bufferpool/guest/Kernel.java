@@ -15,7 +15,7 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 
 /** The suite's own x86-64 system calls, so that no answer comes from the code under test. */
-final class Kernel {
+public final class Kernel {
   static final int MBIND = 237;
   static final int SET_MEMPOLICY = 238;
   static final int GET_MEMPOLICY = 239;
@@ -85,7 +85,7 @@ final class Kernel {
   }
 
   /** Makes system calls give EPERM, on this thread and those that it starts, by seccomp. */
-  static void forbid(int... calls) {
+  public static void forbid(int... calls) {
     List<Long> filter = new ArrayList<>();
     // The call's number is the first word of seccomp_data.
     filter.add(instruction(LOAD_WORD, 0, 0));

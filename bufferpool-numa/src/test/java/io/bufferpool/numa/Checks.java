@@ -3,6 +3,7 @@ package io.bufferpool.numa;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** Assertions that the tests share. */
@@ -12,6 +13,14 @@ final class Checks {
   static void assertMentions(Object text, String... parts) {
     for (String part : parts) {
       assertTrue(text.toString().contains(part), () -> "No \"" + part + "\" in: " + text);
+    }
+  }
+
+  static void await(String what, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.nanoTime() < deadline, what);
+      LockSupport.parkNanos(100_000);
     }
   }
 

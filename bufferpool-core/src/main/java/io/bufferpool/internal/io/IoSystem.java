@@ -58,12 +58,13 @@ public final class IoSystem {
     }
     try {
       return Platforms.system().nativeIo();
-    } catch (IOException e) {
+    } catch (IOException | LinkageError | OutOfMemoryError e) {
+      String reason = e instanceof IOException ? e.getMessage() : e.toString();
       if (wanted == IoMethod.IO_URING) {
         throw new IllegalStateException(
-            "No io_uring: " + e.getMessage() + ". Mend that, or set ioMethod(IoMethod.AUTO)", e);
+            "No io_uring: " + reason + ". Mend that, or set ioMethod(IoMethod.AUTO)", e);
       }
-      refusal.accept("No io_uring, so transfers use threads: " + e.getMessage());
+      refusal.accept("No io_uring, so transfers use threads: " + reason);
       return null;
     }
   }
@@ -104,7 +105,7 @@ public final class IoSystem {
     }
     try {
       return nativeIo.open(store.realPath(), store.identity(), readOnly, store.isDirect());
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException | Error e) { // The transfer must still go its other way.
       nativeFiles.release();
       Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
       return null;

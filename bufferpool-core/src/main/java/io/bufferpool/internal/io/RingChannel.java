@@ -5,7 +5,7 @@ import io.bufferpool.internal.stats.Events;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
@@ -35,7 +35,7 @@ final class RingChannel {
   private final boolean readOnly;
   private final Ended ended;
   private final AtomicInteger inFlight = new AtomicInteger();
-  private final AtomicBoolean watched = new AtomicBoolean();
+  
 
   /** The transfer in each slot. Filled under the submit lock, and emptied by whoever has the slot's result. */
   private final AtomicReferenceArray<@Nullable Transfer> slots;
@@ -50,6 +50,7 @@ final class RingChannel {
   private volatile boolean noFile;
   private volatile boolean closed;
   private boolean noRing;
+  private boolean watched;
   private int nextSlot;
   private final int[] queuedSlots;
   private final long[] addresses;
@@ -106,14 +107,10 @@ final class RingChannel {
     submitLock.lock();
     try {
       NativeIo.Ring open = openRing();
-      if (open == null) {
+      if (open == null || !ensureWatcher()) {
         return false;
       }
-      inFlight.incrementAndGet(); // Before the look at the watcher. Pairs with the end of watch.
-      if (!ensureWatcher()) {
-        inFlight.decrementAndGet();
-        return false;
-      }
+      inFlight.incrementAndGet();
       while (slots.get(nextSlot) != null) { // The queue's depth leaves one free.
         nextSlot = (nextSlot + 1) % slots.length();
       }
@@ -197,27 +194,35 @@ final class RingChannel {
   }
 
   private boolean ensureWatcher() {
-    if (!watched.get()
-        && watched.compareAndSet(false, true)
-        && !system.workers().offer(this::watch)) {
-      watched.set(false);
-      return false;
-    }
-    return true;
+    watched = watched || system.workers().offer(this::watch);
+    return watched;
   }
 
   private void watch() {
-    do {
-      for (int idle = 0;
-          idle < IDLE_WATCHES && !closed;
-          idle = inFlight.get() == 0 ? idle + 1 : 0) {
-        Thread.interrupted(); // An interrupt would turn the sleep into a spin.
-        LockSupport.parkNanos(this, WATCH_NANOS);
+    int idle = 0;
+    while ((idle < IDLE_WATCHES && !closed) || !tryStopWatching()) {
+      Thread.interrupted(); // An interrupt would turn the sleep into a spin.
+      LockSupport.parkNanos(this, WATCH_NANOS);
+      try {
         submit();
         poll();
+      } catch (RuntimeException | Error e) { // The other transfers still need their watcher.
+        System.getLogger("io.bufferpool")
+            .log(System.Logger.Level.WARNING, "The end of a transfer threw", e);
       }
-      watched.set(false);
-    } while (inFlight.get() > 0 && watched.compareAndSet(false, true));
+      idle = inFlight.get() == 0 ? idle + 1 : 0;
+    }
+  }
+
+  /** Decides under the submit lock, so that no transfer begins in the belief that this watcher will stay. */
+  private boolean tryStopWatching() {
+    submitLock.lock();
+    try {
+      watched = inFlight.get() > 0;
+      return !watched;
+    } finally {
+      submitLock.unlock();
+    }
   }
 
   private boolean isWhole(Transfer transfer) {
@@ -247,7 +252,7 @@ final class RingChannel {
     if (ring == null && open != null && !noRing) {
       try {
         ring = open.newRing(slots.length(), addresses.length);
-      } catch (IOException | OutOfMemoryError e) {
+      } catch (IOException | RuntimeException | Error e) { // The transfer must still go its other way.
         noRing = true;
         Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
       }
