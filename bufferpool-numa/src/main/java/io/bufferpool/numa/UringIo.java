@@ -1,8 +1,6 @@
 package io.bufferpool.numa;
 
-
 import io.bufferpool.internal.spi.NativeIo;
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

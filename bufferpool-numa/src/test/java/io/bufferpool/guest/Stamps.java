@@ -21,16 +21,24 @@ final class Stamps {
 
   /** Returns a pool that holds one such file, and writes only to evict or when it is told to. */
   static BufferPool pool() {
+    return builder().build();
+  }
+
+  static BufferPool.Builder builder() {
     return BufferPool.builder()
         .frames(PAGES)
         .backgroundWriter(false)
-        .timeout(Duration.ofMinutes(2))
-        .build();
+        .timeout(Duration.ofMinutes(2));
   }
 
   static PagedFile write(PagedFile file, int version) throws IOException {
+    return write(file, version, 1);
+  }
+
+  /** Writes the last page of every {@code step}. With a step above 1, each takes a transfer of its own. */
+  static PagedFile write(PagedFile file, int version, int step) throws IOException {
     try (PageCursor cursor = file.cursor()) {
-      for (int page = 0; page < PAGES; page++) {
+      for (int page = step - 1; page < PAGES; page += step) {
         cursor.writeOrExtend(page);
         cursor.putLong(0, stamp(version, page));
         cursor.putLong(LAST_WORD, stamp(version, page));
@@ -54,9 +62,13 @@ final class Stamps {
   }
 
   static void expect(int version, Path path) throws IOException {
+    expect(version, path, 1);
+  }
+
+  static void expect(int version, Path path, int step) throws IOException {
     ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(path)).order(ByteOrder.LITTLE_ENDIAN);
     Expect.equal(PAGES * Pools.PAGE, bytes.limit(), "The length of " + path);
-    for (int page = 0; page < PAGES; page++) {
+    for (int page = step - 1; page < PAGES; page += step) {
       for (int offset : new int[] {0, LAST_WORD}) {
         long found = bytes.getLong(page * Pools.PAGE + offset);
         Expect.equal(stamp(version, page), found, "Page " + page + " of " + path);
@@ -64,7 +76,7 @@ final class Stamps {
     }
   }
 
-  private static long stamp(int version, int page) {
+  static long stamp(int version, int page) {
     return version * 1000L + page;
   }
 }

@@ -169,7 +169,12 @@ abstract class UringFixture {
         System.getProperty("java.home") + "/bin/java",
         "-XX:TieredStopAtLevel=1",
         "-cp",
-        Path.of(LockProbe.class.getProtectionDomain().getCodeSource().getLocation().toURI()).toString(),
+        Path.of(LockProbe.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI())
+            .toString(),
         LockProbe.class.getName()));
     Arrays.stream(files).forEach(file -> command.add(file.toString()));
     Process process = new ProcessBuilder(command).start();

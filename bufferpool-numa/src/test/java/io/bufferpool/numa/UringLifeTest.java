@@ -34,7 +34,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 @EnabledOnOs(value = OS.LINUX, disabledReason = "io_uring needs Linux")
 class UringLifeTest extends UringFixture {
   @ParameterizedTest(name = "{0}, direct={1}")
-  @CsvSource({"close,false", "close,true", "truncate,false", "truncate,true", "delete,false", "delete,true", "closePool,true"})
+  @CsvSource({
+    "close,false",
+    "close,true",
+    "truncate,false",
+    "truncate,true",
+    "delete,false",
+    "delete,true",
+    "closePool,true"
+  })
   void endOfAFileWaitsForItsReadsInFlight(String end, boolean direct) throws Exception {
     CompletableFuture<Void> gate = new CompletableFuture<>();
     Queue<Thread> stopped = new ConcurrentLinkedQueue<>();
@@ -55,10 +63,13 @@ class UringLifeTest extends UringFixture {
     FutureTask<Void> ending = task(() -> end(end, pool, file));
     CompletableFuture<Void> load = file.load(every(2));
     try {
-      Checks.await("no read in flight", () -> !stopped.isEmpty() && file.stats().transfersInFlight() > 0);
+      Checks.await(
+          "no read in flight", () -> !stopped.isEmpty() && file.stats().transfersInFlight() > 0);
       Thread thread = new Thread(ending);
       thread.start();
-      Checks.await("it neither waits nor ends", () -> thread.getState() == Thread.State.TIMED_WAITING || ending.isDone());
+      Checks.await(
+          "it neither waits nor ends",
+          () -> thread.getState() == Thread.State.TIMED_WAITING || ending.isDone());
       assertFalse(ending.isDone());
       assertEquals(1, rings());
     } finally {
@@ -80,7 +91,14 @@ class UringLifeTest extends UringFixture {
   }
 
   @ParameterizedTest(name = "{0}, direct={1}")
-  @CsvSource({"close,false", "close,true", "truncate,false", "truncate,true", "delete,true", "abandon,true"})
+  @CsvSource({
+    "close,false",
+    "close,true",
+    "truncate,false",
+    "truncate,true",
+    "delete,true",
+    "abandon,true"
+  })
   void noLateTransferTouchesAReusedFrameOrACutFile(String end, boolean direct) throws Exception {
     BufferPool pool = build(builder(256).dirtyLimit(0.05));
     PagedFile other = pool.open(stamped("other", PAGES));

@@ -8,9 +8,9 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.IoMethod;
 import io.bufferpool.PagedFile;
 import io.bufferpool.guest.Kernel;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.List;
-import java.lang.management.ManagementFactory;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -19,7 +19,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The kernel refuses io_uring to one thread of the test, as a container's seccomp profile does to a process. */
-@EnabledOnOs(value = OS.LINUX, architectures = "amd64", disabledReason = "the filter is for x86-64 Linux")
+@EnabledOnOs(
+    value = OS.LINUX,
+    architectures = "amd64",
+    disabledReason = "the filter is for x86-64 Linux")
 class UringRefusalTest extends UringFixture {
   private static final int SETUP = 425;
   private static final int ENTER = 426;
@@ -33,7 +36,8 @@ class UringRefusalTest extends UringFixture {
       assertEquals(IoMethod.THREADS, pool.ioMethod());
       assertMentions(pool.memory().fallbacks(), "No io_uring", name + " gave EPERM", "seccomp");
       MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-      ObjectName bean = server.queryNames(new ObjectName("io.bufferpool:*"), null).iterator().next();
+      ObjectName bean =
+          server.queryNames(new ObjectName("io.bufferpool:*"), null).iterator().next();
       assertEquals("THREADS", server.getAttribute(bean, "IoMethod"));
       assertScan(pool.open(stamped("table", PAGES), options(true)), shuffled(every(2), 1), 0);
       assertEquals(0, rings());

@@ -37,7 +37,8 @@ class UringTransferTest extends UringFixture {
   @ParameterizedTest(name = "direct={0}")
   @ValueSource(booleans = {false, true})
   void neighboursAreScatteredIntoFramesOfAnyPartition(boolean direct) throws Exception {
-    BufferPool pool = build(builder(256).topology(Topology.simulated(2, () -> 0)).partitions(2));
+    BufferPool pool =
+        build(builder(256).topology(Topology.simulated(2, () -> 0)).partitions(2));
     PagedFile file = pool.open(stamped("table", PAGES), options(direct));
     assertScan(file, shuffled(every(1), 2), 0);
     assertScan(file, every(1), 0);
@@ -114,12 +115,14 @@ class UringTransferTest extends UringFixture {
   void bytesPastTheEndOfTheFileReadAsZerosInUsedFrames(boolean direct) throws Exception {
     BufferPool pool = build(builder(256).backgroundWriter(false));
     assertScan(pool.open(stamped("filler", PAGES)), every(1), 0);
-    // With an odd length the pool expects the end. Once the file has grown, the kernel's short count is the only sign.
+    // With an odd length the pool expects the end. Once the file has grown, the kernel's short
+    // count is the only sign.
     for (boolean grown : new boolean[] {false, true}) {
       int length = 5 * PAGE + 104;
       byte[] ones = new byte[length];
       Arrays.fill(ones, (byte) 1);
-      PagedFile file = pool.open(Files.write(folder.resolve("tail" + grown), ones), options(direct));
+      PagedFile file =
+          pool.open(Files.write(folder.resolve("tail" + grown), ones), options(direct));
       if (grown) {
         try (PageCursor cursor = file.cursor()) {
           cursor.writeOrExtend(40);
@@ -130,7 +133,8 @@ class UringTransferTest extends UringFixture {
       for (long page : pages) {
         try (PageCursor cursor = file.read(page)) {
           for (int at = 0; at < PAGE; at += Long.BYTES) {
-            assertEquals(page * PAGE + at < length ? 0x0101_0101_0101_0101L : 0, cursor.getLong(at));
+            assertEquals(
+                page * PAGE + at < length ? 0x0101_0101_0101_0101L : 0, cursor.getLong(at));
           }
         }
       }

@@ -1,6 +1,7 @@
 package io.bufferpool.bench.crash;
 
 import io.bufferpool.PageCursor;
+import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import io.bufferpool.bench.crash.Script.Addition;
 import io.bufferpool.bench.crash.Script.Change;
@@ -8,7 +9,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** Checks a recovered {@link Ledger} against its {@link Script}, without looking at the log. */
 final class Audit {
@@ -30,9 +33,15 @@ final class Audit {
   static long[] check(Ledger ledger, Script script, long[] acknowledged) throws IOException {
     long[][] found = new long[script.pages()][script.cells()];
     PagedFile cells = ledger.files.get(Ledger.CELLS);
-    for (int number = 0; number < Math.min(script.pages(), cells.pageCount()); number++) {
-      try (PageCursor page = cells.read(number)) {
-        Arrays.setAll(found[number], cell -> PageRecords.cell(page, cell));
+    // The even pages come first, so that many reads are in flight at once.
+    long[] numbers = LongStream.range(0, Math.min(script.pages(), cells.pageCount()))
+        .boxed()
+        .sorted(Comparator.comparing(number -> number % 2))
+        .mapToLong(Long::longValue)
+        .toArray();
+    try (PageScan page = cells.scan(numbers)) {
+      while (page.next()) {
+        Arrays.setAll(found[(int) page.pageNumber()], cell -> PageRecords.cell(page, cell));
       }
     }
     long[] made = new long[script.writers()];

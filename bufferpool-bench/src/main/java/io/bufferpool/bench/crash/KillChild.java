@@ -1,6 +1,7 @@
 package io.bufferpool.bench.crash;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.IoMethod;
 import io.bufferpool.PageStore;
 import io.bufferpool.Topology;
 import io.bufferpool.bench.log.RedoLog;
@@ -13,7 +14,7 @@ import java.nio.file.Path;
  * background writer on real files, and prints "writer number" for each change that it commits.
  */
 final class KillChild {
-  static final String RECOVERING = "recovering";
+  static final String RECOVERING = "recovering with ";
   static final int WRITERS = 3;
 
   private static final int CHECKPOINT_PAUSE_MILLIS = 15;
@@ -24,25 +25,26 @@ final class KillChild {
     return new Script(seed, WRITERS, 2, 64, 8192);
   }
 
-  static Ledger open(Path folder, Script script) throws IOException {
+  static Ledger open(Path folder, Script script, IoMethod method) throws IOException {
     RedoLog log = RedoLog.open(PageStore.open(folder.resolve(Ledger.LOG)));
     BufferPool pool = BufferPool.builder()
         .pageSize(script.pageSize())
         .frames(32)
         .topology(Topology.simulated(2, () -> Thread.currentThread().getName().hashCode() & 1))
         .partitions(2)
+        .ioMethod(method)
         .writeAheadLog(log)
         .build();
     return new Ledger(log, pool);
   }
 
-  /** Takes the folder and the seed. Ends by itself only on an error, or if its parent has gone. */
+  /** Takes the folder, the seed, the method of I/O and whether that is direct. Ends by itself only on an error, or if its parent has gone. */
   public static void main(String[] args) throws IOException {
     Path folder = Path.of(args[0]);
     Script script = script(Long.parseLong(args[1]));
-    Ledger ledger = open(folder, script);
-    System.out.println(RECOVERING);
-    ledger.recover(script, name -> PageStore.open(folder.resolve(name)));
+    Ledger ledger = open(folder, script, IoMethod.valueOf(args[2]));
+    System.out.println(RECOVERING + ledger.pool.ioMethod());
+    ledger.recover(script, folder, Boolean.parseBoolean(args[3]));
     long[] made = Audit.check(ledger, script, new long[WRITERS]);
     for (int index = 0; index < WRITERS; index++) {
       int writer = index;

@@ -1,8 +1,9 @@
 package io.bufferpool.bench.crash;
 
-import io.bufferpool.PageStore;
+import io.bufferpool.IoMethod;
 import java.io.BufferedReader;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -26,19 +27,29 @@ final class KillRounds implements Closeable {
 
   private final Path folder;
   private final SplittableRandom random;
+  private final IoMethod method;
+  private final boolean direct;
   private Script script = KillChild.script(0);
   private long[] acknowledged = new long[KillChild.WRITERS];
   private long rounds;
   private long commits;
+  private int killsWithRing;
 
   /** Takes over an empty folder, and deletes it at close. */
-  KillRounds(Path folder, long seed) {
+  KillRounds(Path folder, long seed, IoMethod method, boolean direct) {
+    this.method = method;
+    this.direct = direct;
     this.folder = folder;
     this.random = new SplittableRandom(seed);
   }
 
   long commits() {
     return commits;
+  }
+
+  /** Returns how many children had an io_uring open when they were killed. */
+  int killsWithRing() {
+    return killsWithRing;
   }
 
   void runOne() throws IOException, InterruptedException {
@@ -49,8 +60,8 @@ final class KillRounds implements Closeable {
     }
     runAndKill(rounds % 5 == 0 ? 0 : random.nextInt(1, MAX_COMMITS));
     // No checkpoint here, so the next child has the same log to redo.
-    try (Ledger ledger = KillChild.open(folder, script)) {
-      ledger.recover(script, name -> PageStore.open(folder.resolve(name)));
+    try (Ledger ledger = KillChild.open(folder, script, method)) {
+      ledger.recover(script, folder, direct);
       acknowledged = Audit.check(ledger, script, acknowledged);
     }
   }
@@ -73,12 +84,13 @@ final class KillRounds implements Closeable {
           int writer = Integer.parseInt(commit.group(1));
           acknowledged[writer] = Math.max(acknowledged[writer], Long.parseLong(commit.group(2)));
           commits++;
-        } else if (!line.equals(KillChild.RECOVERING)) {
+        } else if (!line.equals(KillChild.RECOVERING + method)) {
           otherOutput.add(line);
           continue;
         }
         if (!killed && commits >= killAt) {
           Thread.sleep(random.nextInt(commitsBeforeKill == 0 ? 100 : 5));
+          killsWithRing += method == IoMethod.IO_URING && hasRing(handle) ? 1 : 0;
           killed = handle.destroyForcibly();
         }
       }
@@ -93,17 +105,34 @@ final class KillRounds implements Closeable {
     }
   }
 
+  /** Asks the kernel, since a file that gets no ring goes on quietly with threads. */
+  private static boolean hasRing(ProcessHandle child) {
+    File[] links = new File("/proc/" + child.pid() + "/fd").listFiles();
+    return links != null && Stream.of(links).anyMatch(KillRounds::isRing);
+  }
+
+  private static boolean isRing(File link) {
+    try {
+      return Files.readSymbolicLink(link.toPath()).toString().equals("anon_inode:[io_uring]");
+    } catch (IOException e) {
+      return false; // It was closed after the listing.
+    }
+  }
+
   private Process start() throws IOException {
     return new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
+            "--enable-native-access=ALL-UNNAMED",
             "-XX:-UsePerfData", // A killed JVM would leave that file behind.
             "-cp",
             System.getProperty("java.class.path"),
             KillChild.class.getName(),
             folder.toString(),
-            Long.toString(script.seed()))
+            Long.toString(script.seed()),
+            method.name(),
+            Boolean.toString(direct))
         .redirectErrorStream(true)
         .start();
   }

@@ -12,6 +12,7 @@ import io.bufferpool.bench.log.RedoLog;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,6 +23,10 @@ import java.util.List;
 final class Ledger implements Closeable {
   static final String LOG = "log";
   static final int CELLS = 0;
+
+  private static final String DATA = "data";
+  private static final FileOptions OPTIONS =
+      FileOptions.defaults().withHook(PageHook.crc32c(PageRecords.CHECKSUM_OFFSET));
 
   /** Opens a store by name. */
   interface Stores {
@@ -41,11 +46,21 @@ final class Ledger implements Closeable {
   }
 
   void recover(Script script, Stores stores) throws IOException {
-    FileOptions options =
-        FileOptions.defaults().withHook(PageHook.crc32c(PageRecords.CHECKSUM_OFFSET));
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(stores.open("data" + file), options));
+      files.add(pool.open(stores.open(DATA + file), OPTIONS));
     }
+    redo();
+  }
+
+  /** Recovers from files that the pool opens by path, as direct I/O and io_uring need. */
+  void recover(Script script, Path folder, boolean direct) throws IOException {
+    for (int file = 0; file < script.files(); file++) {
+      files.add(pool.open(folder.resolve(DATA + file), OPTIONS.withDirectIo(direct)));
+    }
+    redo();
+  }
+
+  private void redo() throws IOException {
     log.replay((lsn, record) -> PageRecords.redo(files, lsn, record));
   }
 

@@ -8,17 +8,20 @@ import io.bufferpool.Topology;
 import io.bufferpool.WriteAheadLog;
 import io.bufferpool.bench.log.RedoLog;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One seed of the crash simulation: a {@link Ledger} on the real pool and a {@link SimulatedDisk}
  * lives several times. Each life recovers, is audited, and works until the disk fails or its time
- * is up. Only one thread runs at a time, so the seed decides everything.
+ * is up. Only one thread runs at a time, and transfers end only in a {@link DelayedStore}, so the seed decides everything.
  */
 final class Simulation {
   /** What a seed went through. The fingerprint is that of the disk's operations. */
-  record Result(int crashes, int crashesInRecovery, int checkpointWaits, long fingerprint) {}
+  record Result(
+      int crashes, int crashesInRecovery, int checkpointWaits, int overtakes, long fingerprint) {}
 
   private static final int LIVES = 4;
   private static final int WRITERS = 2;
@@ -29,6 +32,7 @@ final class Simulation {
   private final SplittableRandom random;
   private final SimulatedDisk disk;
   private final Script script;
+  private final List<DelayedStore> stores = new ArrayList<>();
   private long[] made = new long[WRITERS];
   private long[] acknowledged = new long[WRITERS];
   private @Nullable SteppedCheckpoint checkpoint;
@@ -64,7 +68,8 @@ final class Simulation {
     try (Ledger ledger = open()) {
       recoverAndAudit(ledger);
     }
-    return new Result(LIVES, crashesInRecovery, checkpointWaits, disk.fingerprint());
+    int overtakes = stores.stream().mapToInt(DelayedStore::overtakes).sum();
+    return new Result(LIVES, crashesInRecovery, checkpointWaits, overtakes, disk.fingerprint());
   }
 
   private void live() throws IOException {
@@ -94,7 +99,7 @@ final class Simulation {
     int nodes = random.nextInt(1, 3);
     BufferPool pool = BufferPool.builder()
         .pageSize(PAGE_SIZE)
-        .frames(random.nextInt(Script.MAX_HELD + 2, 14))
+        .frames(random.nextInt(Script.MAX_HELD + 2, random.nextInt(4) == 0 ? 48 : 14))
         .topology(Topology.simulated(nodes, () -> node % nodes))
         .partitions(nodes)
         .eviction(pick(Eviction.values()))
@@ -111,8 +116,16 @@ final class Simulation {
   }
 
   private void recoverAndAudit(Ledger ledger) throws IOException {
-    ledger.recover(script, disk::open);
-    made = Audit.check(ledger, script, acknowledged);
+    ledger.recover(script, name -> {
+      DelayedStore store = new DelayedStore(disk.open(name), random.nextLong());
+      stores.add(store);
+      return store;
+    });
+    try {
+      made = Audit.check(ledger, script, acknowledged);
+    } finally {
+      stores.forEach(DelayedStore::drain);
+    }
     acknowledged = made.clone(); // What a reader has seen after recovery must last too.
   }
 
@@ -154,18 +167,20 @@ final class Simulation {
   }
 
   /** A paused checkpoint keeps the frames that it is writing, and a change must not wait for them. */
-  private static boolean hasFramesForChange(BufferPool pool) {
+  private boolean hasFramesForChange(BufferPool pool) {
     long[] dirty = pool.inspect()
         .filter(FrameInfo::dirty)
         .mapToLong(FrameInfo::page)
+        .distinct()
         .sorted()
         .toArray();
-    int longestRun = 0; // It writes one run of adjacent pages at a time.
+    int longestRun = 0; // Besides those that wait, it has one run of adjacent pages in hand.
     for (int index = 0, run = 0; index < dirty.length; index++) {
       run = index > 0 && dirty[index] == dirty[index - 1] + 1 ? run + 1 : 1;
       longestRun = Math.max(longestRun, run);
     }
-    return pool.frames() - longestRun >= Script.MAX_HELD;
+    int waiting = stores.stream().mapToInt(DelayedStore::waitingBytes).sum() / PAGE_SIZE;
+    return pool.frames() - waiting - longestRun >= Script.MAX_HELD;
   }
 
   private void change(Ledger ledger) throws IOException {

@@ -1,5 +1,7 @@
 package io.bufferpool.bench.crash;
 
+import io.bufferpool.BufferPool;
+import io.bufferpool.IoMethod;
 import io.bufferpool.bench.cli.ProgressBar;
 import io.bufferpool.bench.cli.UserError;
 import java.io.IOException;
@@ -57,6 +59,18 @@ public final class TortureCommand implements Callable<Integer> {
   private Path dir = Path.of(System.getProperty("java.io.tmpdir"));
 
   @Option(
+      names = "--io",
+      paramLabel = "METHOD",
+      description = "Their method of I/O: ${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.")
+  private IoMethod ioMethod = IoMethod.THREADS;
+
+  @Option(
+      names = "--direct",
+      description =
+          "Open their files for direct I/O. Without it, flushes and checkpoints write one run at a time.")
+  private boolean direct;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -87,6 +101,7 @@ public final class TortureCommand implements Callable<Integer> {
     long crashes = 0;
     long inRecovery = 0;
     long waits = 0;
+    long overtakes = 0;
     long fingerprint = 0;
     ExecutorService workers = Executors.newFixedThreadPool(SEEDS_AT_ONCE);
     Queue<Future<Simulation.Result>> running = new ArrayDeque<>();
@@ -100,6 +115,7 @@ public final class TortureCommand implements Callable<Integer> {
         crashes += result.crashes();
         inRecovery += result.crashesInRecovery();
         waits += result.checkpointWaits();
+        overtakes += result.overtakes();
         fingerprint = fingerprint * 31 + result.fingerprint();
         bar.advance(1);
       }
@@ -109,12 +125,13 @@ public final class TortureCommand implements Callable<Integer> {
     return String.format(
         Locale.ROOT,
         "simulated: %d seeds from %d, %d crashes (%d in recovery), %d checkpoint waits,"
-            + " fingerprint %016x, nothing lost",
+            + " %d transfers out of order, fingerprint %016x, nothing lost",
         seeds,
         firstSeed,
         crashes,
         inRecovery,
         waits,
+        overtakes,
         fingerprint);
   }
 
@@ -131,8 +148,9 @@ public final class TortureCommand implements Callable<Integer> {
   }
 
   private String kill() throws IOException, InterruptedException {
+    IoMethod method = obtainedMethod();
     Path folder = Files.createTempDirectory(dir, "bufferpool-torture");
-    KillRounds rounds = new KillRounds(folder, firstSeed);
+    KillRounds rounds = new KillRounds(folder, firstSeed, method, direct);
     try (ProgressBar bar = ProgressBar.start("kills", kills)) {
       for (int round = 0; round < kills; round++) {
         try {
@@ -145,6 +163,18 @@ public final class TortureCommand implements Callable<Integer> {
       }
     }
     rounds.close();
-    return "real: " + kills + " kills, " + rounds.commits() + " commits acknowledged, nothing lost";
+    return "real: " + kills + " kills, " + rounds.commits() + " commits acknowledged, " + method
+        + (direct ? ", direct" : ", buffered")
+        + (method == IoMethod.IO_URING ? ", " + rounds.killsWithRing() + " with a ring open" : "")
+        + ", nothing lost";
+  }
+
+  /** Settles what AUTO means, so that every child can demand the same method. */
+  private IoMethod obtainedMethod() throws IOException {
+    try (BufferPool pool = BufferPool.builder().frames(1).ioMethod(ioMethod).build()) {
+      return pool.ioMethod();
+    } catch (IllegalStateException e) {
+      throw new UserError("--io is " + ioMethod + ": " + e.getMessage(), e);
+    }
   }
 }

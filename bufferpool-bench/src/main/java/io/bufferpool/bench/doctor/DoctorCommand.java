@@ -2,11 +2,14 @@ package io.bufferpool.bench.doctor;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.Demand;
+import io.bufferpool.IoMethod;
 import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.UserError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -16,7 +19,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "doctor",
     description =
-        "Checks nodes, limits, huge pages and NUMA calls, and prints the remedy for each shortfall. Changes nothing.",
+        "Checks nodes, limits, huge pages, io_uring and NUMA calls, and prints the remedy for each shortfall. Changes nothing.",
     mixinStandardHelpOptions = true)
 public final class DoctorCommand implements Runnable {
   @Spec
@@ -55,9 +58,9 @@ public final class DoctorCommand implements Runnable {
 
   private static void probe(Machine machine, Findings findings) {
     findings.section("Native calls");
-    try (BufferPool pool =
-        BufferPool.builder().frames(1).hugePages(Demand.OFF).binding(Demand.OFF).build()) {
-      new NativeChecks(findings).pool(pool.memory(), pool.ioMethod());
+    try (BufferPool pool = smallestPool().build()) {
+      new NativeChecks(findings).io(pool.ioMethod(), uringRefusal());
+      new NativeChecks(findings).frameAccess(pool.memory().frameAccess());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -83,5 +86,19 @@ public final class DoctorCommand implements Runnable {
       checks.calls(mbind, region.locate(new int[1]));
     }
     new LatencyProbe(machine, kernel, findings).measure();
+  }
+
+  private static BufferPool.Builder smallestPool() {
+    return BufferPool.builder().frames(1).hugePages(Demand.OFF).binding(Demand.OFF);
+  }
+
+  /** Demands io_uring, since a pool that has no native code at all does not list it among its fallbacks. */
+  private static @Nullable String uringRefusal() throws IOException {
+    try {
+      smallestPool().ioMethod(IoMethod.IO_URING).build().close();
+      return null;
+    } catch (IllegalStateException e) {
+      return Objects.requireNonNullElse(e.getCause(), e).getMessage();
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.bufferpool.bench.doctor;
 
 import io.bufferpool.IoMethod;
 import io.bufferpool.MemoryReport;
+import org.jspecify.annotations.Nullable;
 
 /** Says what the outcome of loading JNA, and of each NUMA system call, means for a pool. */
 record NativeChecks(Findings findings) {
@@ -25,20 +26,24 @@ record NativeChecks(Findings findings) {
     }
   }
 
-  /** Takes what a pool obtained that asked for nothing but io_uring. */
-  void pool(MemoryReport report, IoMethod method) {
-    findings.fact("I/O method", method.name());
+  /** Takes the method that a pool obtained, and why io_uring cannot be had if it cannot. */
+  void io(IoMethod method, @Nullable String refusal) {
+    findings.fact(
+        "I/O method", method + (refusal == null ? "" : ", for want of io_uring: " + refusal));
     String profile =
         "add io_uring_setup and io_uring_enter to the allowed \"syscalls\" in a copy of the default seccomp profile, ";
-    for (String refusal : report.fallbacks()) {
+    // Other reasons have no such remedy, or are reported with JNA.
+    if (refusal != null && refusal.contains("seccomp")) {
       findings.shortfall(
-          refusal,
+          "The system refuses io_uring, so each transfer in flight takes a thread",
           "sysctl kernel.io_uring_disabled=0, and in the service's unit: SystemCallFilter=io_uring_setup io_uring_enter",
           profile + "uring.json; docker run --security-opt seccomp=uring.json ...",
           profile
               + "/var/lib/kubelet/seccomp/uring.json; securityContext: {seccompProfile: {type: Localhost, localhostProfile: uring.json}}");
     }
-    MemoryReport.FrameAccess access = report.frameAccess();
+  }
+
+  void frameAccess(MemoryReport.FrameAccess access) {
     findings.fact("Frame access", access.name());
     if (access == MemoryReport.FrameAccess.BUFFERS) {
       needsNativeAccess(

@@ -5,27 +5,43 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.FrameInfo;
+import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Topology;
 import io.bufferpool.bench.log.RedoLog;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Fails the first operation of the disk, then the second, and so on until none is left. */
 class EveryFailureTest {
-  private static final int FRAMES = 6;
+
   private static final Script SCRIPT = new Script(7, 1, 2, 12, 512);
 
+  private final List<DelayedStore> stores = new ArrayList<>();
+  private boolean delayed;
+  private int frames;
+  private int overtakes;
   private SimulatedDisk disk;
   private long made;
   private long acknowledged;
 
-  @ParameterizedTest(name = "lastingly={0}")
-  @ValueSource(booleans = {false, true})
-  void noFailureLeaksAFrameOrALatchOrLosesACommit(boolean lastingly) throws IOException {
+  @ParameterizedTest(name = "lastingly={0}, delayed={1}, frames={2}")
+  @CsvSource({
+    "false,false,6",
+    "true,false,6",
+    "false,true,6",
+    "true,true,6",
+    "false,true,14",
+    "true,true,14"
+  })
+  void noFailureLeaksAFrameOrALatchOrLosesACommit(boolean lastingly, boolean delayed, int frames)
+      throws IOException {
+    this.delayed = delayed;
+    this.frames = frames;
     int nth = 0;
     for (boolean reached = true; reached; ) {
       nth++;
@@ -36,14 +52,16 @@ class EveryFailureTest {
       }
     }
     assertTrue(nth > 100, "only " + nth + " operations");
+    assertEquals(delayed, overtakes > 0);
   }
 
   private boolean runFailing(int nth, boolean lastingly) throws IOException {
     disk = new SimulatedDisk(1, 128);
+    stores.clear();
     made = 0;
     acknowledged = 0;
     try (Ledger ledger = open()) { // Leaves something to redo.
-      ledger.recover(SCRIPT, disk::open);
+      ledger.recover(SCRIPT, this::openStore);
       work(ledger, 9);
     }
     disk.cutPower();
@@ -52,18 +70,20 @@ class EveryFailureTest {
     attempt(() -> {
       try (Ledger ledger = open()) {
         attempt(() -> {
-          ledger.recover(SCRIPT, disk::open);
+          ledger.recover(SCRIPT, this::openStore);
           made = Audit.check(ledger, SCRIPT, new long[] {acknowledged})[0];
           work(ledger, 30);
         });
+        stores.forEach(DelayedStore::drain);
         assertNothingLeaked(ledger);
       }
     });
     boolean reached = disk.hasFailed();
+    overtakes += stores.stream().mapToInt(DelayedStore::overtakes).sum();
 
     disk.cutPower();
     try (Ledger ledger = open()) {
-      ledger.recover(SCRIPT, disk::open);
+      ledger.recover(SCRIPT, this::openStore);
       assertTrue(Audit.check(ledger, SCRIPT, new long[] {acknowledged})[0] <= made);
     }
     return reached;
@@ -90,14 +110,23 @@ class EveryFailureTest {
     }
   }
 
-  private static void assertNothingLeaked(Ledger ledger) throws IOException {
+  private void assertNothingLeaked(Ledger ledger) throws IOException {
     BufferPool pool = ledger.pool;
     assertEquals(List.of(), pool.inspect().filter(FrameInfo::held).toList());
-    assertEquals(FRAMES, pool.stats().freeFrames() + pool.inspect().count());
+    assertEquals(frames, pool.stats().freeFrames() + pool.inspect().count());
     for (PagedFile file : ledger.files) {
       file.abandon(); // Times out on a page that is still held, loading or being written.
     }
-    assertEquals(FRAMES, pool.stats().freeFrames());
+    assertEquals(frames, pool.stats().freeFrames());
+  }
+
+  private PageStore openStore(String name) {
+    if (!delayed) {
+      return disk.open(name);
+    }
+    DelayedStore store = new DelayedStore(disk.open(name), stores.size());
+    stores.add(store);
+    return store;
   }
 
   private Ledger open() throws IOException {
@@ -106,7 +135,7 @@ class EveryFailureTest {
         log,
         BufferPool.builder()
             .pageSize(SCRIPT.pageSize())
-            .frames(FRAMES)
+            .frames(frames)
             .topology(Topology.simulated(1, () -> 0))
             .backgroundWriter(false)
             .timeout(Duration.ofSeconds(5))

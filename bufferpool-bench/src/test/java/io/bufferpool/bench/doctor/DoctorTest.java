@@ -4,12 +4,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.bufferpool.BufferPool;
+import io.bufferpool.IoMethod;
+import io.bufferpool.bench.Main;
 import io.bufferpool.bench.ToolRun;
 import io.bufferpool.bench.doctor.Findings.Shortfall;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -175,6 +179,52 @@ class DoctorTest {
             .map(loads -> LatencyProbe.follow(chain, 0, loads))
             .distinct()
             .count());
+  }
+
+  @Test
+  void onlyARefusalByTheSystemGetsTheSeccompRemedy() {
+    assertHolds(
+        nativeText(checks -> checks.io(IoMethod.IO_URING, null)), "IO_URING", "Shortfalls: none");
+    assertHolds(
+        nativeText(checks -> checks.io(IoMethod.THREADS, "io_uring_setup gave EPERM; see seccomp")),
+        "THREADS",
+        "io_uring_setup gave EPERM",
+        "kernel.io_uring_disabled=0",
+        "--security-opt seccomp=");
+    assertHolds(
+        nativeText(checks -> checks.io(IoMethod.THREADS, "it needs Linux 5.11 or later")),
+        "THREADS",
+        "Linux 5.11",
+        "Shortfalls: none");
+  }
+
+  @Test
+  void theCommandNamesTheMethodThatAPoolObtains() throws IOException {
+    try (BufferPool pool = BufferPool.builder().frames(1).build()) {
+      assertHolds(
+          String.join("\n", ToolRun.of("doctor").lines()),
+          "I/O method           " + pool.ioMethod());
+    }
+  }
+
+  @Test
+  void theCommandSaysWhyAJvmWithoutNativeCodeUsesThreads() throws Exception {
+    assumeTrue(Kernel.supported(), "needs 64-bit Linux");
+    Process doctor = new ProcessBuilder(
+            System.getProperty("java.home") + "/bin/java",
+            "-XX:TieredStopAtLevel=1",
+            "-Dos.arch=mips",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Main.class.getName(),
+            "doctor")
+        .redirectErrorStream(true)
+        .start();
+    String output = new String(doctor.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    assertEquals(0, doctor.waitFor(), output);
+    assertTrue(
+        output.lines().anyMatch(line -> line.matches(" *I/O method +THREADS.*os.arch=mips.*")),
+        output);
   }
 
   @Test

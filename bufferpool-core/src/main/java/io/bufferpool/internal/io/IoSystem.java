@@ -105,7 +105,9 @@ public final class IoSystem {
     }
     try {
       return nativeIo.open(store.realPath(), store.identity(), readOnly, store.isDirect());
-    } catch (IOException | RuntimeException | Error e) { // The transfer must still go its other way.
+    } catch (IOException
+        | RuntimeException
+        | Error e) { // The transfer must still go its other way.
       nativeFiles.release();
       Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
       return null;

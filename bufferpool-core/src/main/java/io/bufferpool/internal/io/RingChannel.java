@@ -5,7 +5,6 @@ import io.bufferpool.internal.stats.Events;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Objects;
-
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.LockSupport;
@@ -35,7 +34,6 @@ final class RingChannel {
   private final boolean readOnly;
   private final Ended ended;
   private final AtomicInteger inFlight = new AtomicInteger();
-  
 
   /** The transfer in each slot. Filled under the submit lock, and emptied by whoever has the slot's result. */
   private final AtomicReferenceArray<@Nullable Transfer> slots;
@@ -252,7 +250,9 @@ final class RingChannel {
     if (ring == null && open != null && !noRing) {
       try {
         ring = open.newRing(slots.length(), addresses.length);
-      } catch (IOException | RuntimeException | Error e) { // The transfer must still go its other way.
+      } catch (IOException
+          | RuntimeException
+          | Error e) { // The transfer must still go its other way.
         noRing = true;
         Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
       }
