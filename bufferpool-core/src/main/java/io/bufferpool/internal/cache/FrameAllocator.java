@@ -66,12 +66,12 @@ public final class FrameAllocator implements FrameSupply {
 
   /** Makes a search for a cursor's misses, which waits for at most the given time in each. */
   public FrameSearch newSearch(Deadline deadline) {
-    return new FrameSearch(residents, writer, deadline, false);
+    return new FrameSearch(residents, writer, deadline, Resort.OTHERS_WRITES);
   }
 
-  /** Makes a search for loads ahead, which never waits. */
-  FrameSearch newSearchAhead() {
-    return new FrameSearch(residents, writer, new Deadline(0), true);
+  /** Makes a search for loads ahead, which never waits, and so must stop short of writing other files' pages. */
+  FrameSearch newSearchAhead(Resort last) {
+    return new FrameSearch(residents, writer, new Deadline(0), last);
   }
 
   /** Makes a ring for one scan. */
@@ -151,13 +151,15 @@ public final class FrameAllocator implements FrameSupply {
         address = search.takeFrom(nearestFirst[index], Resort.FIRST);
       }
     }
-    if (address == Partition.NO_FRAME && !search.isAhead()) {
+    if (address == Partition.NO_FRAME && search.allows(Resort.AWAITED_PAGES)) {
       address = takeAny(nearestFirst, search, Resort.AWAITED_PAGES);
-      address = address != Partition.NO_FRAME
-          ? address
-          : takeAny(nearestFirst, search, Resort.OTHERS_WRITES);
+    }
+    if (address == Partition.NO_FRAME && search.allows(Resort.OTHERS_WRITES)) {
+      address = takeAny(nearestFirst, search, Resort.OTHERS_WRITES);
     }
     if (address == Partition.NO_FRAME) {
+      file.pollStores(); // The frames may be in flight.
+
       search.throwIfWriteFailed();
     }
     return address;

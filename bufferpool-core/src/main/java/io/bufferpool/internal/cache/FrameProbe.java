@@ -106,7 +106,7 @@ public final class FrameProbe {
   }
 
   void awaitWrite(Deadline deadline) {
-    file().latches().awaitWrite(page, deadline);
+    file().awaitWrite(page, deadline);
   }
 
   /** Lets go of a seized page. */

@@ -55,8 +55,8 @@ public final class FrameSearch {
   private final PartitionSweep sweep;
   private final Deadline deadline;
 
-  /** Whether it is for pages that nobody waits for yet, which are not worth any resort but the first. */
-  private final boolean ahead;
+  /** The last resort that it may try. Pages that nobody waits for yet are worth only the first. */
+  private final Resort last;
 
   private Site site;
   private @Nullable CachedFile file;
@@ -65,13 +65,13 @@ public final class FrameSearch {
   private @Nullable IOException writeFailure;
   private Set<CachedFile> unwritable = Set.of();
 
-  FrameSearch(Residents residents, PageWriter writer, Deadline deadline, boolean ahead) {
+  FrameSearch(Residents residents, PageWriter writer, Deadline deadline, Resort last) {
     this.residents = residents;
     this.writer = writer;
     this.probe = residents.probe();
     this.sweep = new PartitionSweep(probe, residents.partitions().all().get(0));
     this.deadline = deadline;
-    this.ahead = ahead;
+    this.last = last;
     this.site = residents.partitions().sites().likely();
   }
 
@@ -80,7 +80,11 @@ public final class FrameSearch {
   }
 
   boolean isAhead() {
-    return ahead;
+    return last != Resort.OTHERS_WRITES;
+  }
+
+  boolean allows(Resort resort) {
+    return resort.compareTo(last) <= 0;
   }
 
   /** Returns where the thread runs that the frames are for. */

@@ -1,12 +1,12 @@
 package io.bufferpool.internal.cache;
 
 import io.bufferpool.PoolTimeoutException;
+import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.PageState;
-import java.io.IOException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -55,7 +55,8 @@ final class LoadJob implements ReadStream.Listener {
     this.insists = insists;
     this.patience = file.deadline();
     this.pages = pages;
-    this.stream = new ReadStream(loader, file, pages, supply, standing, loader.maxRun(), this);
+    this.stream =
+        new ReadStream(loader, file, pages, supply, Resort.FIRST, standing, loader.maxRun(), this);
   }
 
   @Override
@@ -95,7 +96,7 @@ final class LoadJob implements ReadStream.Listener {
         return advance() && left.isEmpty();
       }
       return true;
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       failure.compareAndSet(null, e);
       stream.skipTo(pages.count());
       left.clear();
@@ -133,7 +134,10 @@ final class LoadJob implements ReadStream.Listener {
     }
     loadedBefore = loaded();
     pages = Pages.list(again);
-    stream = new ReadStream(loader, file, pages, supply, standing, 1, this);
+    // Awaited pages grow old only through other loads. If they fill every unheld frame, none would
+    // ever give way.
+    Resort last = insists ? Resort.AWAITED_PAGES : Resort.FIRST;
+    stream = new ReadStream(loader, file, pages, supply, last, standing, 1, this);
   }
 
   /** Returns how many pages it has loaded. */

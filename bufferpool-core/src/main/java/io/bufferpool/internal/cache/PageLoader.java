@@ -147,8 +147,14 @@ public final class PageLoader {
   /** Returns how many more of a file's pages may be loading ahead now. */
   int allowance(CachedFile file) {
     int own = file.loadingAhead().get();
-    int left = allocator.frames() - allocator.frames() / 4 - (loadingAhead.get() - own);
-    return Math.max(maxRun > 1 ? 2 * maxRun : 1, left / AHEAD_DIVISOR) - own;
+    int left = headroom() + own;
+    int twoRuns = maxRun > 1 ? Math.min(2 * maxRun, left / 2) : 1;
+    return Math.max(1, Math.max(twoRuns, left / AHEAD_DIVISOR)) - own;
+  }
+
+  /** Returns how many more pages of all files together may be loading ahead. Past that, each file gets one, as a miss would. */
+  int headroom() {
+    return allocator.frames() - allocator.frames() / 4 - loadingAhead.get();
   }
 
   /**
@@ -191,7 +197,7 @@ public final class PageLoader {
         long page = firstPage + pages;
         try {
           frames[pages] = file.mayHold(page) ? owner.takeFrame(page) : Partition.NO_FRAME;
-        } catch (IOException | RuntimeException | Error e) {
+        } catch (Throwable e) {
           frames[pages] = Partition.NO_FRAME;
           for (int index = 0; index <= pages; index++) {
             giveUp(file, firstPage + index, frames[index]);

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.cache;
 
+import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Standing;
@@ -56,6 +57,7 @@ final class ReadStream {
       CachedFile file,
       Pages pages,
       FrameSupply supply,
+      Resort lastResort,
       Standing standing,
       int maxRun,
       Listener listener) {
@@ -63,7 +65,7 @@ final class ReadStream {
     this.file = file;
     this.pages = pages;
     this.supply = supply;
-    this.search = loader.allocator().newSearchAhead();
+    this.search = loader.allocator().newSearchAhead(lastResort);
     this.standing = standing;
     this.maxRun = maxRun;
     this.listener = listener;
@@ -134,9 +136,10 @@ final class ReadStream {
   /** Puts the next absent pages in the batch, sorted, as many as about so many reads can take. Returns their count. */
   private int gather(long end, int reads) {
     int allowance = Math.min(MAX_BATCH, loader.allowance(file));
+    int most = Math.min(batch.length, Math.max(1, loader.headroom()));
     int count = 0;
     int runs = 0;
-    for (int runLength = 0; seen < end && count < batch.length; seen++) {
+    for (int runLength = 0; seen < end && count < most; seen++) {
       long page = pages.get(seen);
       long state = file.table().state(page);
       if (PageState.isAbsent(state)) {

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.cache;
 
+import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.support.Deadline;
@@ -122,6 +123,7 @@ public final class ScanWindow implements ReadStream.Listener {
           file,
           pages,
           ring == null ? loader.allocator() : ring,
+          Resort.FIRST,
           Standing.AWAITED,
           loader.maxRun(),
           this);
@@ -129,9 +131,13 @@ public final class ScanWindow implements ReadStream.Listener {
     return stream;
   }
 
+  /** A read that has ended holds its page for a moment longer, while it marks the page as awaited. */
   private boolean isLoading(ReadStream reads, long page) {
     long state = file.table().state(page);
-    return !PageState.isResident(state) && !PageState.isAbsent(state) && reads.hasReadsInFlight();
+    boolean pending = PageState.isResident(state)
+        ? PageState.isExclusive(state) && PageState.isUntouched(state)
+        : !PageState.isAbsent(state);
+    return pending && reads.hasReadsInFlight();
   }
 
   private void topUp(ReadStream reads, long index) {

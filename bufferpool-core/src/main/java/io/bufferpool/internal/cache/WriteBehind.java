@@ -95,7 +95,8 @@ final class WriteBehind {
         pages += written;
         first += Math.max(1, written);
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (Throwable e) { // A log in another JVM language can throw any kind.
+
       failed(file, e);
     } finally {
       file.io().submit();

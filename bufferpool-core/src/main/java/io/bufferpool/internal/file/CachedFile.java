@@ -13,6 +13,7 @@ import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Hashing;
+import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
@@ -23,6 +24,9 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** One open file, shared by all handles on it: its store, page table and length. */
 public final class CachedFile {
+  /** This is long enough for a waiter to close a page's gate. */
+  private static final long POLL_NANOS = 4_000_000;
+
   private final Ledger ledger;
   private final HoldTracker holds;
   private final long timeoutNanos;
@@ -39,6 +43,7 @@ public final class CachedFile {
   private final Latches latches;
   private final Durability durability;
   private final IoQueue io;
+  private final Runnable pollStores;
   private final DirtySet dirty;
   private final AtomicInteger loadingAhead = new AtomicInteger();
   private final ReentrantLock shapeLock = new ReentrantLock();
@@ -66,6 +71,7 @@ public final class CachedFile {
       FileOptions options,
       Latches latches,
       IoSystem ioSystem,
+      Runnable pollStores,
       Ledger ledger,
       HoldTracker holds,
       int pageSize,
@@ -85,6 +91,7 @@ public final class CachedFile {
     this.latches = latches;
     this.durability = new Durability(store, this::timedForce);
     this.io = new IoQueue(ioSystem, store, options, counters);
+    this.pollStores = pollStores;
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
@@ -155,6 +162,33 @@ public final class CachedFile {
     assert !table.isLockedByCaller() && !Thread.holdsLock(dirty)
         : "invariant 9: no monitor is held across I/O";
     return io;
+  }
+
+  /** Polls every asynchronous store of the pool. It is for a thread that waits for a frame or a buffer, which any file may have. */
+  public void pollStores() {
+    pollStores.run();
+  }
+
+  /** Waits for a page, and polls the store meanwhile, since the page may be in flight. Returns what {@link Latches#acquire} does. */
+  public long acquire(long page, Access access, Deadline deadline) {
+    if (access == Access.COPY && io.isAsynchronous()) {
+      // Latches would wait out a write with no poll, and the next write may begin at any moment.
+      long[] result = new long[1];
+      io.await(
+          () -> (result[0] = latches.acquire(page, access, new Deadline(POLL_NANOS), () -> false))
+              != PageState.BUSY,
+          deadline);
+      return result[0];
+    }
+    return latches.acquire(page, access, deadline, () -> {
+      io.poll();
+      return false;
+    });
+  }
+
+  /** Waits out a write of a page, and polls the store meanwhile. Returns false at the deadline. */
+  public boolean awaitWrite(long page, Deadline deadline) {
+    return io.await(() -> !PageState.isBeingWritten(table.state(page)), deadline);
   }
 
   public DirtySet dirty() {

@@ -137,7 +137,8 @@ public final class Durability {
   private void forceOrFail() throws IOException {
     try {
       force.run();
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) { // A store in another JVM language can throw any kind.
+
       fail(e);
       throw e;
     }

@@ -2,6 +2,7 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
+import io.bufferpool.internal.io.IoQueue;
 import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
@@ -12,6 +13,8 @@ import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,6 +31,8 @@ public final class FileTable {
   private final boolean hasLog;
   private final long timeoutNanos;
   private final BitSet usedIds = new BitSet();
+  private final Set<IoQueue> asynchronous = ConcurrentHashMap.newKeySet();
+
   private long opened;
   private volatile AtomicReferenceArray<@Nullable CachedFile> files =
       new AtomicReferenceArray<>(16);
@@ -76,11 +81,15 @@ public final class FileTable {
         options,
         latches,
         io,
+        () -> asynchronous.forEach(IoQueue::poll),
         ledger,
         holds,
         frames.pageSize(),
         hasLog && !options.unlogged(),
         timeoutNanos);
+    if (file.io().isAsynchronous()) {
+      asynchronous.add(file.io());
+    }
     files.set(id, file);
     usedIds.set(id);
     return file;
@@ -96,6 +105,7 @@ public final class FileTable {
 
   /** Forgets a file that has no resident pages. */
   public synchronized void remove(CachedFile file) {
+    asynchronous.remove(file.io());
     files.set(file.id(), null);
     usedIds.clear(file.id());
     file.table().close();

@@ -22,19 +22,38 @@ public final class FileNames {
   /** Creating a file opens and closes a descriptor too, so nobody may lock it in between. */
   private static final Lock CREATION = new ReentrantLock();
 
+  /** New files whose names are not yet durable. Whoever opens one to write it forces its folder first. */
+  private static final Set<Object> UNFORCED = ConcurrentHashMap.newKeySet();
+
   private FileNames() {}
 
   /** Returns a value that is equal for all names of one file, creating it durably if asked to. */
   public static Object identify(Path path, boolean create) throws IOException {
+    return identify(path, create, SafeChannels::forceFolderOf);
+  }
+
+  /** Makes a file's name durable. */
+  interface FolderForce {
+    void run(Path file) throws IOException;
+  }
+
+  /** The force is outside the lock, so that a device which stalls holds up no file elsewhere. */
+  static Object identify(Path path, boolean create, FolderForce force) throws IOException {
     CREATION.lock();
     try {
       if (create && Files.notExists(path)) {
         create(path);
+        UNFORCED.add(identityOf(path));
       }
     } finally {
       CREATION.unlock();
     }
-    return identityOf(path);
+    Object identity = identityOf(path);
+    if (create && UNFORCED.contains(identity)) {
+      force.run(path.toRealPath());
+      UNFORCED.remove(identity);
+    }
+    return identity;
   }
 
   /** Refuses a path that names an open store, whose data or lock any other use would destroy. */
@@ -79,6 +98,5 @@ public final class FileNames {
       throw new NoSuchFileException(
           path.toString(), null, "its folder does not exist; create that first");
     }
-    SafeChannels.forceFolderOf(path);
   }
 }

@@ -69,6 +69,11 @@ public final class IoQueue {
     return slots.hasQueuedThreads() ? 0 : slots.availablePermits();
   }
 
+  /** Tells whether its store keeps transfers in flight by itself, and may need {@link #poll} to end them. */
+  public boolean isAsynchronous() {
+    return asynchronous;
+  }
+
   public boolean isIdle() {
     return slots.availablePermits() == depth;
   }
@@ -95,6 +100,20 @@ public final class IoQueue {
   /** Begins a transfer, after waiting for a slot if need be. Call {@link #submit} after the last of a batch. */
   public void begin(Transfer transfer) {
     takeSlot();
+    beginInSlot(transfer);
+  }
+
+  /** As {@link #begin}, but returns false, having done nothing, if no slot is free. */
+  public boolean tryBegin(Transfer transfer) {
+    noteStart();
+    boolean hasSlot = slots.tryAcquire();
+    if (hasSlot) {
+      beginInSlot(transfer);
+    }
+    return hasSlot;
+  }
+
+  private void beginInSlot(Transfer transfer) {
     started(transfer);
     if (ring != null && !transfer.isWrite() && ring.isBusyCopying()) {
       carryOut(transfer, true, true);
@@ -117,7 +136,8 @@ public final class IoQueue {
     if (asynchronous && !isIdle()) {
       try {
         store.poll();
-      } catch (RuntimeException e) {
+      } catch (Throwable e) { // The caller may have claims, and a transfer that has yet to begin.
+
         System.getLogger("io.bufferpool")
             .log(System.Logger.Level.WARNING, "PageStore.poll threw", e);
       }
@@ -153,16 +173,22 @@ public final class IoQueue {
     return progress.get();
   }
 
-  private void takeSlot() {
+  private void noteStart() {
     if (isIdle()) {
       progressNanos = System.nanoTime();
     }
+  }
+
+  private void takeSlot() {
+    noteStart();
     while (room() == 0 || !slots.tryAcquire()) {
       long seen = progress.get();
       poll();
       boolean helped = seen != progress.get()
           || (ring != null && !slots.hasQueuedThreads() && ring.awaitResult());
-      long patience = helped ? 0 : POLL_NANOS;
+      // Transfers on threads end by themselves, so their waiters sleep and keep their places in the
+      // line.
+      long patience = helped ? 0 : ring != null || asynchronous ? POLL_NANOS : Long.MAX_VALUE;
       if (new Deadline(patience).await(nanos -> slots.tryAcquire(nanos, TimeUnit.NANOSECONDS))) {
         return;
       }

@@ -2,8 +2,6 @@ package io.bufferpool.internal.io;
 
 import io.bufferpool.internal.memory.DirectBuffers;
 import io.bufferpool.internal.spi.NativeIo;
-import io.bufferpool.internal.support.Backoff;
-import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Spares;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +16,20 @@ public final class Staging {
   private static final int KEPT_PAGES = 256;
   private static final int KEPT_RUNS = 64;
 
+  /** A refusal costs a full collection and half a second, so it asks again less and less often. */
+  private static final long FIRST_REST_NANOS = 1_000_000_000;
+
+  private static final long LONGEST_REST_NANOS = 64 * FIRST_REST_NANOS;
+
   private final int pageSize;
   private final int runPages;
   private final @Nullable NativeIo nativeIo;
   private final Spares<Buffer> pages = new Spares<>(KEPT_PAGES);
   private final Spares<Buffer> runs = new Spares<>(KEPT_RUNS);
-  private volatile boolean refused;
+  /** Until this time it makes do with the buffers that there are, because the JVM has refused one. */
+  private volatile long restEndNanos = System.nanoTime();
+
+  private volatile long restNanos = FIRST_REST_NANOS;
 
   /**
    * One buffer.
@@ -47,25 +53,21 @@ public final class Staging {
     return runPages;
   }
 
-  /** Returns a cleared buffer with room for so many pages, which must be given back. */
-  public Buffer take(int wanted) {
-    Spares<Buffer> spares = wanted == 1 ? pages : runs;
-    Buffer buffer = spares.poll();
-    if (buffer == null && !refused) {
+  /** Returns a cleared buffer with room for so many pages, which must be given back, or null if none can be had now. */
+  public @Nullable Buffer tryTake(int wanted) {
+    Buffer buffer = (wanted == 1 ? pages : runs).poll();
+    if (buffer != null) {
+      buffer.bytes().clear();
+    } else if (System.nanoTime() - restEndNanos >= 0) {
       try {
-        return allocate(wanted == 1 ? 1 : runPages);
+        buffer = allocate(wanted == 1 ? 1 : runPages);
+        restNanos = FIRST_REST_NANOS;
       } catch (OutOfMemoryError e) {
-        refused = true; // Make do with those that there are.
+        long rest = restNanos;
+        restEndNanos = System.nanoTime() + rest;
+        restNanos = Math.min(LONGEST_REST_NANOS, 2 * rest);
       }
     }
-    if (buffer == null) {
-      try (Backoff backoff = new Backoff(Deadline.never())) {
-        for (buffer = spares.poll(); buffer == null; buffer = spares.poll()) {
-          backoff.pause();
-        }
-      }
-    }
-    buffer.bytes().clear();
     return buffer;
   }
 

@@ -47,7 +47,7 @@ final class StoreChannel {
     ByteBuffer bytes;
     try {
       bytes = open(transfer);
-    } catch (RuntimeException | Error e) {
+    } catch (IOException | RuntimeException | Error e) {
       ended.accept(e);
       return;
     }
@@ -82,7 +82,7 @@ final class StoreChannel {
       deliver(transfer, bytes);
     } catch (CompletionException e) {
       failure = Objects.requireNonNullElse(e.getCause(), e);
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       failure = e;
     }
     close(transfer);
@@ -90,9 +90,14 @@ final class StoreChannel {
   }
 
   /** Returns the bytes that the store is to work on. A read goes straight into its frames if they are adjacent. */
-  private ByteBuffer open(Transfer transfer) {
+  private ByteBuffer open(Transfer transfer) throws IOException {
     if (transfer.buffer == null && !areAdjacent(transfer)) {
-      transfer.buffer = staging.take(transfer.pages);
+      transfer.buffer = staging.tryTake(transfer.pages);
+      if (transfer.buffer == null) {
+        // It must not wait: it has a slot, and the write that has the buffer may be waiting for
+        // that. Its pages are read again one by one, which needs no buffer.
+        throw new IOException("The JVM has no direct memory for a read of several pages");
+      }
     }
     ByteBuffer whole = transfer.buffer == null
         ? frames.view(transfer.frames[0], transfer.pages)

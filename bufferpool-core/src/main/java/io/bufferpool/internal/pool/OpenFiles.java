@@ -11,6 +11,7 @@ import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Crc32cHook;
 import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
+import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.write.Checkpointer;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,10 @@ final class OpenFiles {
   private final ReentrantLock lock = new ReentrantLock();
   private final ReentrantLock closeLock = new ReentrantLock();
   private final Map<Object, SharedFile> byIdentity = new ConcurrentHashMap<>();
+
+  /** The users' stores that a thread is opening now. One thread at a time opens each. */
+  private final Set<Object> opening = ConcurrentHashMap.newKeySet();
+
   private volatile boolean refusing;
 
   /** Makes a user's store equal only to itself, whatever its own {@code equals} says. */
@@ -89,7 +95,28 @@ final class OpenFiles {
       throw new IllegalArgumentException(
           "Direct I/O is for files opened by path, not for " + store + "; leave it to the store");
     }
-    return open(() -> new StoreIdentity(store), null, options, () -> register(store, chosen));
+    Object identity = new StoreIdentity(store);
+    Deadline deadline = new Deadline(timeoutNanos);
+    if (!Backoff.until(() -> opening.add(identity), deadline)) {
+      throw deadline.timeout("another open of " + store, "Find the call that is stuck");
+    }
+    try {
+      while (true) {
+        checkOpen();
+        SharedFile shared = byIdentity.get(identity);
+        if (shared == null) {
+          long size = sizeOf(store); // Outside the lock, since the store may stall.
+          return open(
+              () -> identity, null, options, () -> residents.files().add(store, size, chosen));
+        }
+        PagedFile handle = shared.anotherHandle(null, options, deadline);
+        if (handle != null) {
+          return handle;
+        }
+      }
+    } finally {
+      opening.remove(identity);
+    }
   }
 
   private interface Identifier {
@@ -165,20 +192,20 @@ final class OpenFiles {
     PageStore store = FileStore.open(
         path, options.readOnly(), options.directIo() ? pageSize : FileStore.BUFFERED);
     try {
-      return register(store, options);
+      return residents.files().add(store, sizeOf(store), options);
     } catch (IOException | RuntimeException | Error e) {
       store.close();
       throw e;
     }
   }
 
-  private CachedFile register(PageStore store, FileOptions options) throws IOException {
+  private static long sizeOf(PageStore store) throws IOException {
     long size = store.size();
     if (size < 0) {
       throw new IOException(
           "PageStore.size must not be negative: size=" + size + ", store=" + store);
     }
-    return residents.files().add(store, size, options);
+    return size;
   }
 
   void checkOpen() {

@@ -71,7 +71,7 @@ final class SeizedPages implements AutoCloseable {
     if (count == pages.length) {
       pages = Arrays.copyOf(pages, 2 * count);
     }
-    long result = file.latches().acquire(page, Access.SEIZE, deadline, () -> false);
+    long result = file.acquire(page, Access.SEIZE, deadline);
     if (result == PageState.BUSY) {
       throw file.timeout(page, deadline);
     }

@@ -211,7 +211,7 @@ final class SharedFile {
           flusher.flush(file);
         }
         deleteStore(name, livesOn);
-      } catch (IOException | RuntimeException | Error e) {
+      } catch (Throwable e) {
         going.forEach(each -> each.setClosed(false));
         throw e;
       }
@@ -268,7 +268,7 @@ final class SharedFile {
         file.durability().retire(file.deadline());
         all.drop(residents);
       }
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       file.setClosing(false);
       throw e;
     }

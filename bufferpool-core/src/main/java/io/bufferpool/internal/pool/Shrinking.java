@@ -103,7 +103,7 @@ final class Shrinking {
   private void cut(long size, long pages, @Nullable SizingCursor last) throws IOException {
     if (last != null) {
       Deadline deadline = file.deadline();
-      if (!file.latches().awaitWrite(pages - 1, deadline)) {
+      if (!file.awaitWrite(pages - 1, deadline)) {
         throw file.timeout(pages - 1, deadline);
       }
     }

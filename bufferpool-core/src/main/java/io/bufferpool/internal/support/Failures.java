@@ -15,7 +15,7 @@ public final class Failures {
   public void run(Step step) {
     try {
       step.run();
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Throwable e) {
       add(e);
     }
   }

@@ -90,7 +90,7 @@ public final class Flusher {
     if (result == PageState.BUSY) {
       // The page's holder may be waiting for a frame that one of these writes still has.
       batch.await(Deadline.never());
-      result = file.latches().acquire(page, Access.COPY, deadline, () -> false);
+      result = file.acquire(page, Access.COPY, deadline);
     }
     if (result == PageState.BUSY) {
       throw file.timeout(page, deadline);

@@ -7,6 +7,8 @@ import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Counter;
+import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Spares;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
@@ -57,7 +59,7 @@ public final class PageWriter {
     batch.finish();
   }
 
-  /** As {@link #tryWrite}, but only begins the write, and returns how many pages it has. Failures go to the batch. */
+  /** As {@link #tryWrite}, but only begins the write, and returns how many pages it has. Failures go to the batch. If the file's queue is full, the pages stay dirty. */
   public int tryBegin(WriteBatch batch, long first, long maxPages) {
     return write(batch, first, false, first + maxPages, end -> false);
   }
@@ -79,7 +81,7 @@ public final class PageWriter {
       write = Objects.requireNonNullElseGet(spares.poll(), Write::new);
       boolean single = end - first == 1 || !PageState.isDirty(file.table().state(first + 1));
       int maxPages = single ? 1 : (int) Math.min(end - first, staging.runPages());
-      ByteBuffer copies = write.open(batch, first, staging.take(maxPages));
+      ByteBuffer copies = write.open(batch, first, takeBuffer(file, maxPages));
       long lsn = LogGate.UNKNOWN;
       if (held) {
         lsn = copy(file, first, copies, 0);
@@ -115,10 +117,27 @@ public final class PageWriter {
       write.end(null);
     } else if (onThisThread) {
       file.io().run(write);
-    } else {
+    } else if (claimed) { // A flush cannot skip a page.
       file.io().begin(write);
+    } else if (!file.io().tryBegin(write)) {
+      withdraw(write, batch, first, pages);
+      return 0;
     }
     return pages;
+  }
+
+  /** If the JVM has no memory for another buffer, this waits for a transfer to give one back. */
+  private Staging.Buffer takeBuffer(CachedFile file, int pages) {
+    Staging.Buffer buffer = staging.tryTake(pages);
+    if (buffer == null) {
+      try (Backoff backoff = new Backoff(Deadline.never())) {
+        for (; buffer == null; buffer = staging.tryTake(pages)) {
+          file.pollStores();
+          backoff.pause();
+        }
+      }
+    }
+    return buffer;
   }
 
   /** One write, from its copy to its end. */
@@ -170,6 +189,15 @@ public final class PageWriter {
       endWrite(batch.file(), first + index, failure == null ? batch.cause() : null);
     }
     batch.ended(failure);
+  }
+
+  /** Makes the pages of a write that never began dirty again. */
+  private void withdraw(Write write, WriteBatch batch, long first, int pages) {
+    write.recycle();
+    for (int index = 0; index < pages; index++) {
+      endWrite(batch.file(), first + index, null);
+    }
+    batch.ended(null);
   }
 
   /** Copies a dirty page as a peek would, and returns the LSN of its version, or NOT_COPIED. */
