@@ -69,7 +69,10 @@ class UringLifeTest extends UringFixture {
       thread.start();
       Checks.await(
           "it neither waits nor ends",
-          () -> thread.getState() == Thread.State.TIMED_WAITING || ending.isDone());
+          // It may collect a read itself, and then waits in the hook.
+          () -> thread.getState() == Thread.State.TIMED_WAITING
+              || stopped.contains(thread)
+              || ending.isDone());
       assertFalse(ending.isDone());
       assertEquals(1, rings());
     } finally {

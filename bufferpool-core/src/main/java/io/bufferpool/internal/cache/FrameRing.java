@@ -49,7 +49,10 @@ public final class FrameRing implements FrameSupply {
   public long take(CachedFile file, long page, FrameSearch search) throws IOException {
     long address = Partition.NO_FRAME;
     if (count >= minFrames && queue[oldest + 1] <= stepsMade) {
-      address = reclaim(file, queue[oldest]) ? queue[oldest] : Partition.NO_FRAME;
+      long candidate = queue[
+          oldest]; // Once, so that threads which race on one scan cannot get a frame that they have
+      // not freed.
+      address = reclaim(file, candidate) ? candidate : Partition.NO_FRAME;
       oldest = (oldest + 2) % queue.length;
       count--;
     }

@@ -115,6 +115,7 @@ public final class FrameSearch {
   /** Returns a frame of a partition that the caller then owns, or {@link Partition#NO_FRAME}. */
   long takeFrom(Partition target, Resort resort) {
     long address = target.ready().take();
+    target.hand().noteReused(address == Partition.NO_FRAME ? Evictor.NONE : target.frame(address));
     if (address == Partition.NO_FRAME) {
       startSweep(sweep, target);
       int frame = search(target, resort);

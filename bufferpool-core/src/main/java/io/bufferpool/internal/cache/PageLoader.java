@@ -11,6 +11,7 @@ import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Spares;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +67,8 @@ public final class PageLoader {
   }
 
   /** What one cursor reuses for each of its misses. */
-  public static final class Miss extends Transfer {
+  public static final class Miss extends Transfer implements AutoCloseable {
+    private final AtomicBoolean spare = new AtomicBoolean();
     private final FrameSearch search;
     private @Nullable Throwable failure;
 
@@ -74,6 +76,17 @@ public final class PageLoader {
       super(1);
       this.search = search;
       this.pages = 1;
+    }
+
+    /** Takes it for one move, unless another has it. A new one is taken already. */
+    public boolean tryBorrow() {
+      return spare.compareAndSet(true, false);
+    }
+
+    /** Ends the move. Pairs with {@link #tryBorrow}. */
+    @Override
+    public void close() {
+      spare.setRelease(true);
     }
 
     public FrameSearch search() {
@@ -190,26 +203,7 @@ public final class PageLoader {
 
     int claim(ReadStream owner, long firstPage, int maxPages) throws IOException {
       CachedFile file = owner.file();
-      boolean frameless = false;
-      for (pages = 0;
-          pages < maxPages && file.mayHold(firstPage + pages) && file.claim(firstPage + pages);
-          pages++) {
-        long page = firstPage + pages;
-        try {
-          frames[pages] = file.mayHold(page) ? owner.takeFrame(page) : Partition.NO_FRAME;
-        } catch (Throwable e) {
-          frames[pages] = Partition.NO_FRAME;
-          for (int index = 0; index <= pages; index++) {
-            giveUp(file, firstPage + index, frames[index]);
-          }
-          throw e;
-        }
-        if (frames[pages] == Partition.NO_FRAME) {
-          file.latches().remove(page);
-          frameless = true;
-          break;
-        }
-      }
+      boolean frameless = claimFrames(owner, firstPage, maxPages);
       if (pages == 0) {
         return frameless ? NO_FRAME : 0;
       }
@@ -222,6 +216,32 @@ public final class PageLoader {
       countAhead(file, pages);
       owner.began();
       return pages;
+    }
+
+    /** Claims pages and gives each a frame. Tells whether it stopped for want of one. If it throws, it keeps nothing. */
+    private boolean claimFrames(ReadStream owner, long firstPage, int maxPages) throws IOException {
+      CachedFile file = owner.file();
+      pages = 0;
+      try {
+        while (pages < maxPages
+            && file.mayHold(firstPage + pages)
+            && file.claim(firstPage + pages)) {
+          long page = firstPage + pages;
+          frames[pages++] = Partition.NO_FRAME;
+          if (!file.mayHold(page)
+              || (frames[pages - 1] = owner.takeFrame(page)) == Partition.NO_FRAME) {
+            pages--;
+            file.latches().remove(page);
+            return true;
+          }
+        }
+        return false;
+      } catch (Throwable e) {
+        for (int index = 0; index < pages; index++) {
+          giveUp(file, firstPage + index, frames[index]);
+        }
+        throw e;
+      }
     }
 
     @Override

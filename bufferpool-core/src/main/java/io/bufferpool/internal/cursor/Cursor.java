@@ -80,8 +80,8 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   /** The page's LSN before this hold, once that is accounted for. */
   long lsnBefore;
 
-  /** What its misses reuse. It is made at the first. */
-  PageLoader.@Nullable Miss miss;
+  /** What its misses reuse. It is made at the first, and lent to one move at a time. */
+  private PageLoader.@Nullable Miss miss;
 
   Cursor(Entrance entrance) {
     this(
@@ -100,6 +100,16 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     this.row = row;
     this.batch = batch;
     this.countdown = batch;
+  }
+
+  /** Takes what the misses reuse, if it is there. Threads that race on one cursor must not share a transfer. */
+  final PageLoader.@Nullable Miss borrowMiss() {
+    PageLoader.Miss kept = miss;
+    return kept != null && kept.tryBorrow() ? kept : null;
+  }
+
+  final void keepMiss(PageLoader.Miss made) {
+    miss = made;
   }
 
   @Override

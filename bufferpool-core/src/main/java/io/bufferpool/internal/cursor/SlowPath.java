@@ -104,22 +104,23 @@ public final class SlowPath {
     if (tryHit(cursor, target, access)) {
       return true;
     }
-    PageLoader.Miss miss = missOf(cursor);
-    Deadline deadline = miss.search().deadline();
-    Outcome outcome = loadOrWait(cursor, target, access, read, miss);
-    if (outcome == Outcome.BUSY) {
-      throw file.timeout(target, deadline);
+    try (PageLoader.Miss miss = missOf(cursor)) {
+      Outcome outcome = loadOrWait(cursor, target, access, read, miss);
+      if (outcome == Outcome.BUSY) {
+        throw file.timeout(target, miss.search().deadline());
+      }
+      return outcome == Outcome.ARRIVED;
     }
-    return outcome == Outcome.ARRIVED;
   }
 
   boolean tryMove(Cursor cursor, long target, Access access, long waitNanos) throws IOException {
     leave(cursor, access);
     observer.beforeMove();
-    try {
-      Outcome outcome = tryHit(cursor, target, access)
-          ? Outcome.ARRIVED
-          : loadOrWait(cursor, target, access, true, missOf(cursor, waitNanos));
+    if (tryHit(cursor, target, access)) {
+      return true;
+    }
+    try (PageLoader.Miss miss = missOf(cursor, waitNanos)) {
+      Outcome outcome = loadOrWait(cursor, target, access, true, miss);
       if (outcome == Outcome.OUTSIDE_FILE) {
         throw cursor.entrance.file.outside(target);
       }
@@ -151,9 +152,11 @@ public final class SlowPath {
       throw file.outside(target);
     }
     while (!moveIfInside(cursor, target, Access.EXCLUSIVE, read)) {
-      if (loader.extend(file, target, length, missOf(cursor).search())) {
-        adoptNewPage(cursor, target);
-        return;
+      try (PageLoader.Miss miss = missOf(cursor)) {
+        if (loader.extend(file, target, length, miss.search())) {
+          adoptNewPage(cursor, target);
+          return;
+        }
       }
     }
   }
@@ -162,8 +165,9 @@ public final class SlowPath {
   void allocate(Cursor cursor, FrameSupply supply) throws IOException {
     CachedFile file = cursor.entrance.file;
     reclaimers.throttle(file, -1);
-    adoptNewPage(
-        cursor, loader.allocate(file, supply, cursor.promotes(), missOf(cursor).search()));
+    try (PageLoader.Miss miss = missOf(cursor)) {
+      adoptNewPage(cursor, loader.allocate(file, supply, cursor.promotes(), miss.search()));
+    }
   }
 
   private PageLoader.Miss missOf(Cursor cursor) {
@@ -172,11 +176,13 @@ public final class SlowPath {
 
   /** Returns what the cursor reuses for its misses and waits, with a new deadline. */
   private PageLoader.Miss missOf(Cursor cursor, long waitNanos) {
-    if (cursor.miss == null) {
-      cursor.miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos)));
+    PageLoader.Miss miss = cursor.borrowMiss();
+    if (miss == null) {
+      miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos)));
+      cursor.keepMiss(miss);
     }
-    cursor.miss.search().deadline().restart(waitNanos);
-    return cursor.miss;
+    miss.search().deadline().restart(waitNanos);
+    return miss;
   }
 
   private void adoptNewPage(Cursor cursor, long page) {
@@ -261,12 +267,9 @@ public final class SlowPath {
     }
     if (!PageState.isAtTop(state)) {
       if (cursor.promotes() && PageState.isUntouched(state)) {
-        residents.touchFirst(
-            file,
-            target,
-            state,
-            cursor.address,
-            (cursor.miss == null ? missOf(cursor) : cursor.miss).search());
+        try (PageLoader.Miss miss = missOf(cursor)) {
+          residents.touchFirst(file, target, state, cursor.address, miss.search());
+        }
       } else if (cursor.promotes()) {
         residents.touch(file, target, state, cursor.address);
       }

@@ -286,6 +286,11 @@ public final class CachedFile {
     return page >= 0 && page < holdLimit;
   }
 
+  /** Returns a bound on the pages that may be held. While the file grows, that is ahead of its page count. */
+  public long holdablePages() {
+    return Math.max(holdLimit, pageCount());
+  }
+
   public boolean isClosing() {
     return closing;
   }

@@ -27,7 +27,8 @@ final class FreshWindow {
 
   /** Moves the trailing hand to the next COOL frame that has left the window, or returns {@link Evictor#NONE}. */
   int nextToLeave() {
-    long end = hand.steps() - size - hand.batch() + 1;
+    long now = hand.steps();
+    long end = now - hand.lead(now) - size - hand.batch() + 1;
     for (long seen = trailing.get(); seen < end; seen = trailing.get()) {
       // Frames that the victim hand has reached again since are past caring about.
       long step = Math.max(seen, hand.steps() - hand.frames() + 1);

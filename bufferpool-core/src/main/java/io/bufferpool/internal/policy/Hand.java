@@ -19,6 +19,9 @@ public final class Hand {
   private final int frames;
   private final int batch;
 
+  /** The frame that was last reused after being evicted ahead, or NONE. It is a hint, so races may leave it stale. */
+  private int lastReused = Evictor.NONE;
+
   /** In each cell: the next step of a batch, then how many are left of it. */
   private final AtomicLongArray batches;
 
@@ -80,9 +83,23 @@ public final class Hand {
     return new Hand(frames, batch);
   }
 
-  /** Tells whether a frame is among the last {@code window} that the hand passed. */
+  /** Notes the frame that a miss got from those evicted ahead, or {@link Evictor#NONE} if it found its own victim. */
+  public void noteReused(int frame) {
+    if (lastReused != frame) {
+      lastReused = frame;
+    }
+  }
+
+  /** Returns how far the hand has run ahead of the frames that are being filled, given its steps. */
+  int lead(long now) {
+    int reused = lastReused;
+    return reused == Evictor.NONE ? 0 : Math.floorMod(now - 1 - reused, frames);
+  }
+
+  /** Tells whether a frame is among the last {@code window} that the hand passed before the one being filled. */
   boolean justPassed(int frame, int window) {
-    return Math.floorMod(steps.get() - 1 - frame, frames) < window + batch - 1;
+    long now = steps.get();
+    return Math.floorMod(now - 1 - frame, frames) < lead(now) + window + batch - 1;
   }
 
   private static int cell() {

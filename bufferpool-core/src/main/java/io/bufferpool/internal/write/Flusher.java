@@ -50,7 +50,7 @@ public final class Flusher {
   /** Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. */
   WriteBatch beginAll(CachedFile file, WriteCause cause, Pace pace) throws IOException {
     WriteBatch batch = new WriteBatch(file, cause);
-    file.durability().flushing(() -> begin(batch, 0, file.pageCount(), pace));
+    file.durability().flushing(() -> begin(batch, 0, file.holdablePages(), pace));
     return batch;
   }
 
