@@ -9,7 +9,7 @@ import org.HdrHistogram.Histogram;
 public interface AccessStats {
   /**
    * Returns how many accesses found their page cached. Cursors publish hits in batches and when
-   * they close, so each open one may be up to 1,024 behind.
+   * they close, so each open one may be up to 1,024 behind. Once more than a few dozen peeking cursors are unclosed, an estimate stands in for what they have not published, so that abandoned ones count too.
    */
   long hits();
 

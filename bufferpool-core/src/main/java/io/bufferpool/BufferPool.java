@@ -72,7 +72,7 @@ public interface BufferPool extends Closeable {
    *     without a log
    * @throws PoolTimeoutException if a page or another checkpoint outlasts the timeout
    * @throws IOException if the log or a store fails; and always once a force has failed or a file
-   *     was abandoned with changes, unless {@link PagedFile#delete} removed that file. Keep the
+   *     was abandoned with changes, unless that file is {@linkplain FileOptions#withUnlogged unlogged} or {@link PagedFile#delete} removed it. Keep the
    *     whole log then
    * @throws IllegalStateException if the pool is closed
    */
@@ -132,8 +132,7 @@ public interface BufferPool extends Closeable {
   void saveResidentPages(Path list) throws IOException;
 
   /**
-   * Loads the pages of a saved list in the background, into free frames on the nodes that
-   * had them. Open the files first: they are matched by real path, and stores by {@code toString}.
+   * Loads the pages of a saved list in the background, into free frames on the nodes that had them. If there are too few, the hottest pages get them. Open the files first: they are matched by real path, and stores by {@code toString}.
    * What is missing, damaged or stale is skipped with a logged warning. Never blocks.
    *
    * @return the number of pages loaded, once that is over; it never completes exceptionally
@@ -247,8 +246,7 @@ public interface BufferPool extends Closeable {
 
     /**
      * Sets the share of a partition's frames, above 0 and up to 1, past which its background writer
-     * cleans pages that are still in use, and a cursor pauses for up to 10 ms before it holds a
-     * clean page exclusively. The default is 1, which is no limit.
+     * cleans pages that are still in use, and a cursor pauses for up to 10 ms before it holds a clean page exclusively. After an upgrade or a try it pauses at its next move instead, and until then further tries for clean pages return false. The default is 1, which is no limit.
      */
     Builder dirtyLimit(double share);
 

@@ -200,6 +200,9 @@ public interface PageCursor extends AutoCloseable {
   /**
    * Says that this hold's change is complete and deliberately not logged. Never blocks.
    *
+   * <p><b>The log then has no image of the page.</b> If a crash tears the write of this change, redo cannot repair the page, and what
+   * it held at the last checkpoint is lost too. Use this only if {@link #needsFullImage} is false, or for a page that the engine can rebuild.
+   *
    * @throws IllegalStateException without an exclusive hold
    */
   void markUnlogged();

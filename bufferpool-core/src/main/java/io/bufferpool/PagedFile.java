@@ -143,7 +143,7 @@ public interface PagedFile extends Closeable {
    *
    * @throws PoolTimeoutException if a page is still held exclusively at the timeout
    * @throws IOException if the store fails; pages that were not written stay dirty. Also, once,
-   *     if a background write has failed since the last flush. A failed force fails the file for good
+   *     if a background write has failed since the last flush. A failed force fails the file for good, and so does a {@link FileChangedException}
    */
   void flush() throws IOException;
 
@@ -162,7 +162,7 @@ public interface PagedFile extends Closeable {
 
   /**
    * Cuts the file to a length in bytes, if it is longer, and drops the pages past it with their
-   * changes. Refuses new holds there, and blocks on present ones, on the log and on I/O. If the store
+   * changes. Makes new holds there wait, and blocks on present ones, on the log and on I/O. If the store
    * does not reach the cut yet, it first takes the new last page exclusively and writes it. It is
    * durable after the next flush or checkpoint.
    *
@@ -203,7 +203,7 @@ public interface PagedFile extends Closeable {
 
   /**
    * Closes all handles on the file without writing or forcing anything, as a crash would. If that
-   * may lose a change, every later checkpoint of this pool fails until the file is deleted. Refuses
+   * may lose a change, every later checkpoint of this pool fails until the file is deleted, unless it is {@linkplain FileOptions#withUnlogged unlogged}. Refuses
    * new holds and blocks on present ones. Does nothing if this handle is closed.
    *
    * @throws PoolTimeoutException if a page is still held at the timeout; the file then stays open

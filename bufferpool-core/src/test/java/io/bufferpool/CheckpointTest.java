@@ -47,7 +47,8 @@ class CheckpointTest {
     List<Long> starts = new ArrayList<>();
     store.before(Op.WRITE, position -> starts.add(position / PAGE));
     try (BufferPool pool = logged().build()) {
-      PagedFile file = pool.open(store);
+      // One at a time, so that the store sees them in the order in which they begin.
+      PagedFile file = pool.open(store, FileOptions.defaults().withIoDepth(1));
       for (int page : new int[] {12, 3, 8, 1, 13, 2}) {
         log.change(file, page);
       }

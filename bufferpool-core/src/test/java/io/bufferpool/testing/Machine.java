@@ -28,7 +28,7 @@ public final class Machine implements AutoCloseable {
   private final PageCursor cursor;
   private final SplittableRandom random = new SplittableRandom(42);
 
-  /** A store of zeros that does no work. */
+  /** A store that does no work, and leaves a frame's bytes as they were. */
   public static PageStore emptyStore() {
     return new PageStore() {
       public long size() {
@@ -36,7 +36,7 @@ public final class Machine implements AutoCloseable {
       }
 
       public int read(ByteBuffer target, long position) {
-        return -1;
+        return write(target, position);
       }
 
       public int write(ByteBuffer source, long position) {

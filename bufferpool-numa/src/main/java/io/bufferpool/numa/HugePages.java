@@ -12,13 +12,6 @@ record HugePages(KernelFiles files) {
   private static final String EXPLICIT = "sys/kernel/mm/hugepages/";
   private static final String TRANSPARENT = "sys/kernel/mm/transparent_hugepage/";
   private static final Pattern FOLDER = Pattern.compile("hugepages-(\\d+)kB");
-  private static final long SMALL_WASTE = 2 << 20;
-
-  /** True if rounding up wastes at most an eighth of a segment, or 2 MiB once it fills a page. */
-  static boolean suits(long size, int bytes) {
-    long waste = Mapping.roundUp(bytes, size) - bytes;
-    return waste <= bytes / 8 || (bytes >= size && waste <= SMALL_WASTE);
-  }
 
   /** Returns the sizes of explicit pages that an administrator has provided, largest first. */
   List<Long> explicitSizes() {

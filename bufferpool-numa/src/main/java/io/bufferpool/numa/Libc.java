@@ -7,6 +7,7 @@ import java.util.BitSet;
 
 /** All that this module asks of the kernel, files aside. Memory is private and anonymous. */
 interface Libc {
+  int MADV_DONTNEED = 4;
   int MADV_HUGEPAGE = 14;
   int MADV_NOHUGEPAGE = 15;
   int MADV_POPULATE_WRITE = 23;

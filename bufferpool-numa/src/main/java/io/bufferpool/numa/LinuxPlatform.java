@@ -89,10 +89,15 @@ final class LinuxPlatform implements Platform {
     try {
       Obtained obtained = request.hugePages() == Demand.OFF ? anonymous(request, 0) : huge(request);
       Mapping mapping = obtained.mapping();
-      // Strict overcommit can refuse the blank mapping after the old one is gone, leaving a hole.
-      boolean blankable = !mapping.explicit() || files.number("proc/sys/vm/overcommit_memory") != 2;
+
       maps.forget(mapping.address());
-      return new MappedSegment(libc, maps, request, mapping, blankable, obtained.fallbacks());
+      return new MappedSegment(
+          libc,
+          maps,
+          request,
+          mapping,
+          () -> files.number("proc/sys/vm/overcommit_memory") == 2,
+          obtained.fallbacks());
     } finally {
       lock.unlock();
     }
@@ -103,7 +108,7 @@ final class LinuxPlatform implements Platform {
     List<Long> suitable = new ArrayList<>();
     List<Long> wasteful = new ArrayList<>();
     for (long size : hugePages.explicitSizes()) {
-      (HugePages.suits(size, request.bytes()) ? suitable : wasteful).add(size);
+      (SegmentRequest.suits(size, request.bytes()) ? suitable : wasteful).add(size);
     }
     Obtained obtained = firstExplicit(request, suitable, refused);
     if (obtained != null) {
@@ -168,7 +173,7 @@ final class LinuxPlatform implements Platform {
     hugePages.checkTransparentEnabled();
     long size = hugePages.transparentSize();
     boolean required = request.hugePages() == Demand.REQUIRED;
-    if (request.bytes() < size && !required && !HugePages.suits(size, request.bytes())) {
+    if (request.bytes() < size && !required && !SegmentRequest.suits(size, request.bytes())) {
       throw new Refusal("a segment is smaller than one of " + (size >> 10)
           + " KiB; use a larger pool or fewer partitions");
     }
@@ -192,7 +197,8 @@ final class LinuxPlatform implements Platform {
   /** Maps ordinary memory, in transparent huge pages of a size, or in base pages if that is 0. */
   private Obtained anonymous(SegmentRequest request, long hugeSize) {
     boolean whole = hugeSize > 0
-        && (request.hugePages() == Demand.REQUIRED || HugePages.suits(hugeSize, request.bytes()));
+        && (request.hugePages() == Demand.REQUIRED
+            || SegmentRequest.suits(hugeSize, request.bytes()));
     int length =
         Math.toIntExact(Mapping.roundUp(request.bytes(), whole ? hugeSize : libc.pageSize()));
     freeMemory.checkMachineHas(length);

@@ -40,6 +40,9 @@ public final class LinuxPlatformProvider implements PlatformProvider {
       boolean named = LinuxPlatformProvider.class.getModule().isNamed();
       return "run java with --enable-native-access=" + (named ? "com.sun.jna" : "ALL-UNNAMED");
     }
+    if (String.valueOf(cause.getMessage()).replace('/', '.').contains("java.util.logging")) {
+      return "add the module java.logging, which JNA needs, to the runtime";
+    }
     if (cause.getCause() instanceof ClassNotFoundException) {
       return "put net.java.dev.jna:jna-jpms on the class path";
     }

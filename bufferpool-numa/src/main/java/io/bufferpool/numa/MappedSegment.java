@@ -4,11 +4,11 @@ import io.bufferpool.MemoryReport.Backing;
 import io.bufferpool.MemoryReport.SegmentInfo;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /**
  * A populated mapping, which goes back in two steps.
@@ -18,8 +18,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * once the root buffer, and thus every view of it, is unreachable.
  */
 final class MappedSegment implements Segment {
-  private static final Cleaner CLEANER =
-      Cleaner.create(task -> new Thread(task, "bufferpool-unmap"));
 
   private final Libc libc;
   private final ProcessMaps maps;
@@ -27,24 +25,25 @@ final class MappedSegment implements Segment {
   private final Mapping mapping;
   private final List<String> fallbacks;
   private final ByteBuffer root;
-  private final AtomicBoolean blankable;
+  private final BooleanSupplier strictOvercommit;
+  private final AtomicBoolean released = new AtomicBoolean();
 
   MappedSegment(
       Libc libc,
       ProcessMaps maps,
       SegmentRequest request,
       Mapping mapping,
-      boolean blankable,
+      BooleanSupplier strictOvercommit,
       List<String> fallbacks) {
     this.libc = libc;
     this.maps = maps;
     this.request = request;
     this.mapping = mapping;
-    this.blankable = new AtomicBoolean(blankable);
+    this.strictOvercommit = strictOvercommit;
     this.fallbacks = List.copyOf(fallbacks);
     root = libc.wrap(mapping.address(), mapping.length());
     // The lambda captures the parameters, not this segment.
-    CLEANER.register(root, () -> mapping.unmap(libc));
+    Unmapper.watch(root, () -> mapping.unmap(libc));
   }
 
   @Override
@@ -75,9 +74,16 @@ final class MappedSegment implements Segment {
   @Override
   public void release() {
     try {
-      if (blankable.getAndSet(false)) {
+      if (released.getAndSet(true)) {
+        return;
+      }
+      if (!strictOvercommit.getAsBoolean()) {
         // With the guards, so that released neighbours merge and use up fewer mappings.
         libc.blank(mapping.base(), mapping.span());
+      } else if (!mapping.explicit()) {
+        // Strict overcommit can refuse the blank mapping after the old one is gone, which would
+        // leave a hole under a late reader.
+        libc.advise(mapping.address(), mapping.length(), Libc.MADV_DONTNEED);
       }
     } catch (ErrnoException e) {
       // The pages then go back with the addresses.

@@ -19,6 +19,7 @@ import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;
 import java.lang.ref.Reference;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -35,8 +36,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LinuxPlatformTest {
   private FakeMachine machine;
 
+  @TempDir
+  Path root;
+
   @BeforeEach
-  void boot(@TempDir Path root) {
+  void boot() {
     machine = new FakeMachine(root, 0, 1);
   }
 
@@ -223,5 +227,17 @@ class LinuxPlatformTest {
     Reference.reachabilityFence(segment);
     segment = null;
     collectUntil("the segment was never unmapped", machine.mapped::isEmpty);
+  }
+
+  @Test
+  void underStrictOvercommitAReleaseNeverReplacesTheMapping() throws Exception {
+    Segment segment = allocate(8 * MIB, PREFERRED, PREFERRED);
+    Files.writeString(
+        Files.createDirectories(root.resolve("proc/sys/vm")).resolve("overcommit_memory"), "2");
+    machine.calls.clear();
+    segment.release();
+    assertFalse(machine.calls.contains("blank"));
+    assertEquals(1, machine.mapped.size());
+    Reference.reachabilityFence(segment);
   }
 }

@@ -145,4 +145,15 @@ class LoadingTest {
             String.join(":", folder.toString(), LIBRARY, JNA, PROBE)),
         "failures=100 segments=200 freed=true");
   }
+
+  @Test
+  void aMissingLoggingModuleIsNotBlamedOnJna() throws Exception {
+    assertMentions(
+        probe(
+            "--limit-modules=java.base",
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            LIBRARY + ":" + JNA + ":" + PROBE),
+        "add the module java.logging");
+  }
 }

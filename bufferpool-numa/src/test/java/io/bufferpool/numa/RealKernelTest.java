@@ -243,4 +243,15 @@ class RealKernelTest {
         "mappings stayed",
         () -> FILES.text("proc/self/maps").lines().count() < mappingsBefore + 100);
   }
+
+  @Test
+  void noThreadOfThePoolsOutlivesIt() throws Exception {
+    BufferPool.builder().frames(16).build().close();
+    assertEquals(
+        List.of(),
+        Thread.getAllStackTraces().keySet().stream()
+            .map(Thread::getName)
+            .filter(name -> name.startsWith("bufferpool"))
+            .toList());
+  }
 }

@@ -28,7 +28,7 @@ public final class PooledFilePath extends FilePathWrapper {
   public PooledFilePath() {}
 
   /**
-   * Serves {@code pool:} paths from a pool that has no write-ahead log, until the result is closed.
+   * Serves {@code pool:} paths from a pool, until the result is closed.
    * Close the databases first, then the result, then the pool.
    *
    * @throws IllegalStateException if a pool is mounted already

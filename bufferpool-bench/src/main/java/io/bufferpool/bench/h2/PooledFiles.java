@@ -48,8 +48,10 @@ final class PooledFiles {
     Entry entry = byPath.get(path);
     if (entry == null) {
       // H2 commits without forcing, and counts on a write to outlive the process.
-      FileOptions options =
-          FileOptions.defaults().withReadOnly(readOnly).withWriteThrough(!readOnly);
+      FileOptions options = FileOptions.defaults()
+          .withReadOnly(readOnly)
+          .withWriteThrough(!readOnly)
+          .withUnlogged(true);
       entry = new Entry(pool.open(path, options), readOnly);
       byPath.put(path, entry);
     } else if (entry.readOnly && !readOnly) {
@@ -61,7 +63,14 @@ final class PooledFiles {
   private synchronized void release(Entry entry) throws IOException {
     if (--entry.channels == 0) {
       byPath.values().remove(entry);
-      entry.file.close();
+      try {
+        entry.file.close();
+      } catch (IOException e) {
+        // Only the pages of writes that failed are left, and H2 was told of those. It must be able
+        // to open the file again.
+        entry.file.abandon();
+        throw e;
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package io.bufferpool.bench.replay;
 
 import io.bufferpool.Eviction;
+import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.ProgressBar;
 import io.bufferpool.bench.cli.UserError;
 import io.bufferpool.bench.report.Chart;
@@ -10,6 +11,7 @@ import io.bufferpool.bench.report.ReportOptions;
 import io.bufferpool.bench.report.Table;
 import io.bufferpool.bench.trace.Trace;
 import io.bufferpool.bench.trace.TraceFormat;
+import io.bufferpool.bench.trace.TraceOptions;
 import io.bufferpool.bench.trace.TraceReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -21,8 +23,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -42,7 +46,7 @@ public final class ReplayCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "TRACE",
-      description = "One page number a line, or the ARC paper's .lis form; plain or gzip.")
+      description = "Page numbers, a published trace or a table; plain, gzip, xz, zstd or bzip2.")
   private Path file = Path.of("");
 
   @Option(
@@ -72,8 +76,23 @@ public final class ReplayCommand implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "The trace's format: auto, pages or lis. Default: auto.")
+      converter = FormatName.class,
+      description =
+          "The trace's format: auto, pages, lis, msr, systor, spc or oracleGeneral. Default: auto.")
   private TraceFormat format = TraceFormat.AUTO;
+
+  @Option(
+      names = "--column",
+      paramLabel = "NAME",
+      description = "For any other table: its column of page numbers, by name or by number from 1.")
+  private @Nullable String column;
+
+  @Option(
+      names = "--page-size",
+      paramLabel = "SIZE",
+      converter = ByteSize.class,
+      description = "The pages into which a trace of byte ranges is regrouped. Default: 8K.")
+  private long pageSize = TraceOptions.DEFAULT_PAGE_SIZE;
 
   @Mixin
   private ReportOptions report = new ReportOptions();
@@ -97,7 +116,8 @@ public final class ReplayCommand implements Callable<Integer> {
         : evictors.stream().map(this::policyNamed).distinct().toList();
     html.check(file);
     PrintWriter err = spec.commandLine().getErr();
-    Trace trace = TraceReader.read(file, format, note -> err.println("note: " + note));
+    Trace trace = TraceReader.read(
+        file, new TraceOptions(format, column, pageSize), note -> err.println("note: " + note));
     Table table = replay(trace, policies);
     report.print(table, spec.commandLine().getOut());
     html.write(spec.name(), table, List.of(hitRatios(table)));
@@ -167,6 +187,13 @@ public final class ReplayCommand implements Callable<Integer> {
     @Override
     public Iterator<String> iterator() {
       return policies(1).stream().map(Policy::label).iterator();
+    }
+  }
+
+  static final class FormatName implements ITypeConverter<TraceFormat> {
+    @Override
+    public TraceFormat convert(String name) {
+      return TraceFormat.named(name);
     }
   }
 }

@@ -9,11 +9,14 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
 
 /** Titled rows of figures. Cells keep their values, so that every form shows the same ones. */
 public final class Table {
   /** The cell for a figure that is undefined, in any column. */
   public static final String BLANK = "";
+
+  private static final CSVFormat CSV = CSVFormat.DEFAULT;
 
   private final String title;
   private final List<Column> columns;
@@ -69,7 +72,7 @@ public final class Table {
   /** Prints the headings and rows as CSV, the same in every locale. */
   void printCsv(PrintWriter out) {
     for (List<String> line : lines(false)) {
-      out.println(line.stream().map(Table::quoted).collect(Collectors.joining(",")));
+      out.println(CSV.format(line.toArray()));
     }
     out.flush();
   }
@@ -92,10 +95,5 @@ public final class Table {
           .toList());
     }
     return lines;
-  }
-
-  private static String quoted(String cell) {
-    boolean plain = cell.chars().noneMatch(c -> ",\"\r\n".indexOf(c) >= 0);
-    return plain ? cell : '"' + cell.replace("\"", "\"\"") + '"';
   }
 }

@@ -21,7 +21,7 @@ public final class Trace {
         sorted[distinct++] = sorted[i];
       }
     }
-    boolean ranked = sorted[distinct - 1] >= PAGE_LIMIT;
+    boolean ranked = sorted[0] < 0 || sorted[distinct - 1] >= PAGE_LIMIT;
     if (ranked) {
       for (int i = 0; i < pages.length; i++) {
         pages[i] = Arrays.binarySearch(sorted, 0, distinct, pages[i]);

@@ -68,7 +68,7 @@ final class LoadJob implements ReadStream.Listener {
 
   @Override
   public void skipped(long page) {
-    if (insists && file.mayHold(page)) {
+    if (insists && !file.isClosing() && page < file.pageCount()) {
       left.add(page);
     } else if (insists) {
       failure.compareAndSet(null, file.isClosing() ? file.closed() : file.outside(page));

@@ -74,6 +74,10 @@ public final class Partition {
     return frames;
   }
 
+  int freeFrames() {
+    return freeFrames;
+  }
+
   public Hand hand() {
     return hand;
   }

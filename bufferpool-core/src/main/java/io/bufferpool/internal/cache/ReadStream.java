@@ -4,6 +4,7 @@ import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Standing;
+import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.util.Arrays;
@@ -118,6 +119,7 @@ final class ReadStream {
    * @param urgent whether the caller is about to wait for the next page, which is then read even without room
    */
   void advance(long limit, boolean urgent) {
+    Stack.checkRoomForTransfers();
     long end = Math.min(limit, pages.count());
     for (boolean needed = urgent; seen < end && (needed || hasRoom()); needed = false) {
       boolean room = hasRoom();

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 /** A pool's reclaimers, and the pause that writers make while a partition is over its dirty limit. */
 public final class Reclaimers {
   /** A writer may hold other pages, so it is slowed and never stopped. */
-  private static final long LONGEST_PAUSE_NANOS = 10_000_000;
+  public static final long LONGEST_PAUSE_NANOS = 10_000_000;
 
   private final List<Reclaimer> reclaimers = new ArrayList<>();
   private final AtomicInteger overLimit = new AtomicInteger();
@@ -53,15 +53,19 @@ public final class Reclaimers {
     }
   }
 
-  /**
-   * Pauses a writer while any partition is over its limit, unless the page that it wants is dirty already.
-   *
-   * @param page a negative number for a page that is yet to be added
-   */
-  public void throttle(CachedFile file, long page) {
-    if (overLimit.get() > 0 && !PageState.isDirty(file.table().state(page))) {
-      Backoff.until(() -> overLimit.get() == 0, new Deadline(LONGEST_PAUSE_NANOS));
-    }
+  /** Tells whether a writer must pause for a page, because some partition is over its limit and the page is not dirty already.
+   * @param page a negative number for a page that is yet to be added */
+  public boolean limits(CachedFile file, long page) {
+    return isOverLimit() && !PageState.isDirty(file.table().state(page));
+  }
+
+  public boolean isOverLimit() {
+    return overLimit.get() > 0;
+  }
+
+  /** Pauses a writer until no partition is over its limit, for at most a time. */
+  public void pause(long nanos) {
+    Backoff.until(() -> !isOverLimit(), new Deadline(Math.min(nanos, LONGEST_PAUSE_NANOS)));
   }
 
   /** Tells the threads to end. */

@@ -5,7 +5,6 @@ import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Descriptors.Field;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.support.Hashing;
 import io.bufferpool.internal.support.PaddedCount;
 import io.bufferpool.internal.table.PageState;
 import java.util.Arrays;
@@ -20,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * soon stops qualifying. These are hints, and races may lose an update.
  */
 public final class Sampler {
-  /** The mean number of hits from one sample to the next. */
-  private static final int PERIOD = 64;
 
   private static final int SHORTEST_STREAK = 2;
   private static final int STREAK_PER_CHANGE = 3;
@@ -30,9 +27,6 @@ public final class Sampler {
   /** After a streak this long, earlier changes of node are forgotten. */
   private static final int SETTLED_STREAK = 24;
 
-  private static final int SEEDS = 256;
-  private static final int STRIDE = 16;
-
   private final Partitions partitions;
   private final Descriptors descriptors;
   private final @Nullable Migrator migrator;
@@ -40,30 +34,12 @@ public final class Sampler {
   /** Each site's samples so far. */
   private final PaddedCount[] clocks;
 
-  /** Random states by thread id. All start alike, so that a run on one thread can be repeated. */
-  private final long[] seeds = new long[(SEEDS + 1) * STRIDE];
-
   public Sampler(Partitions partitions, Descriptors descriptors, @Nullable Migrator migrator) {
     this.partitions = partitions;
     this.descriptors = descriptors;
     this.migrator = migrator;
     this.clocks = new PaddedCount[partitions.sites().count()];
     Arrays.setAll(clocks, index -> new PaddedCount());
-  }
-
-  /** Returns the hits until a new cursor's first sample, so that its first hit has the usual odds. */
-  public int firstInterval() {
-    return 1 + random(PERIOD);
-  }
-
-  /** Returns the hits until a cursor's next sample. */
-  public int nextInterval() {
-    return 1 + random(2 * PERIOD - 1);
-  }
-
-  private int random(int bound) {
-    int cell = (((int) Thread.currentThread().getId() & (SEEDS - 1)) + 1) * STRIDE;
-    return (int) (((Hashing.mix(++seeds[cell]) >>> 32) * bound) >>> 32);
   }
 
   /** Samples an access that is about to be made, and may move its page. False if it will miss. */

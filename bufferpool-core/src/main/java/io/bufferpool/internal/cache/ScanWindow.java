@@ -4,6 +4,7 @@ import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.PageState;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,7 @@ public final class ScanWindow implements ReadStream.Listener {
   }
 
   private boolean follow(long index, long page) {
+    Stack.checkRoomForMiss();
     ReadStream reads = open();
     reads.skipTo(index);
     if (ring != null) {

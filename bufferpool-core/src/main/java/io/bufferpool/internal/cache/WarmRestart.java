@@ -3,20 +3,28 @@ package io.bufferpool.internal.cache;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.support.Workers;
+import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
 /** Saves which pages are resident, and loads them again into free frames. */
 public final class WarmRestart {
   private static final System.Logger LOG = System.getLogger("io.bufferpool");
+
+  /** So many names of files that are not open are reported. */
+  private static final int MAX_REPORTED = 100;
 
   private final Partitions partitions;
   private final Prefetcher prefetcher;
@@ -30,19 +38,34 @@ public final class WarmRestart {
     this.pageSize = pageSize;
   }
 
+  /** Lists the hottest pages first, so that a smaller pool gets those. */
   public void save(List<CachedFile> files, Path path) throws IOException {
-    List<ResidentList.Group> groups = new ArrayList<>();
+    Map<Integer, List<ResidentList.Group>> byUsage = new TreeMap<>(Comparator.reverseOrder());
     for (CachedFile file : files) {
-      Map<Integer, LongStream.Builder> byNode = new TreeMap<>();
-      file.table()
-          .forEachResident((page, state, address) -> byNode
-              .computeIfAbsent(partitions.of(address).node(), node -> LongStream.builder())
-              .add(page));
-      byNode.forEach((node, pages) ->
-          groups.add(new ResidentList.Group(file.name(), node, pages.build().toArray())));
+      Map<Kind, LongStream.Builder> byKind = new LinkedHashMap<>();
+      file.table().forEachResident((page, state, address) -> {
+        Partition partition = partitions.of(address);
+        int usage = PageState.isUntouched(state)
+            ? -1
+            : partition
+                .evictor()
+                .afterHits(
+                    partition.frame(address),
+                    PageState.usage(state),
+                    file.table().pendingHits(page));
+        byKind
+            .computeIfAbsent(new Kind(usage, partition.node()), kind -> LongStream.builder())
+            .add(page);
+      });
+      byKind.forEach((kind, pages) -> byUsage
+          .computeIfAbsent(kind.usage(), usage -> new ArrayList<>())
+          .add(new ResidentList.Group(file.name(), kind.node(), pages.build().toArray())));
     }
-    new ResidentList(pageSize, groups).write(path);
+    ResidentList.write(
+        path, pageSize, byUsage.values().stream().flatMap(List::stream).toList());
   }
+
+  private record Kind(int usage, int node) {}
 
   /** Starts loading, and gives the number of pages loaded. It never fails. */
   public CompletableFuture<Long> load(List<CachedFile> files, Path path) {
@@ -58,47 +81,68 @@ public final class WarmRestart {
   }
 
   private long loadNow(List<CachedFile> files, Path path) {
-    ResidentList list;
+    Map<CachedFile, Map<Integer, LongStream.Builder>> chosen;
     try {
-      list = ResidentList.read(path);
+      chosen = choose(usable(files, path), path);
     } catch (IOException | RuntimeException e) {
       skip(path, "all of it", String.valueOf(e.getMessage()));
       return 0;
     }
-    if (list.pageSize() != pageSize) {
-      skip(
-          path,
-          "all of it",
-          "its page size is " + list.pageSize() + ", and the pool's " + pageSize);
-      return 0;
-    }
-    Map<String, CachedFile> byName = new HashMap<>();
-    files.forEach(file -> byName.put(file.name(), file));
-    Map<String, List<ResidentList.Group>> groupsByName = new TreeMap<>();
-    list.groups()
-        .forEach(group -> groupsByName
-            .computeIfAbsent(group.file(), name -> new ArrayList<>())
-            .add(group));
     List<CompletableFuture<Long>> loads = new ArrayList<>();
-    for (Map.Entry<String, List<ResidentList.Group>> listed : groupsByName.entrySet()) {
-      CachedFile file = byName.get(listed.getKey());
-      long[] pages = listed.getValue().stream()
+    chosen.forEach((file, byNode) -> {
+      List<ResidentList.Group> groups = byNode.entrySet().stream()
+          .map(node -> new ResidentList.Group(
+              file.name(), node.getKey(), node.getValue().build().sorted().toArray()))
+          .toList();
+      long[] pages = groups.stream()
           .flatMapToLong(group -> Arrays.stream(group.pages()))
           .sorted()
           .toArray();
-      if (file == null) {
-        skip(path, listed.getKey(), "that file is not open");
-      } else if (pages.length > 0 && pages[pages.length - 1] >= file.pageCount()) {
-        skip(path, listed.getKey(), "that file is now shorter than its listed pages");
-      } else {
-        loads.add(prefetcher.warm(
-            file,
-            pages,
-            freeFrames(file, listed.getValue()),
-            error -> skip(path, listed.getKey(), error.toString())));
-      }
-    }
+      loads.add(prefetcher.warm(
+          file,
+          pages,
+          freeFrames(file, groups),
+          error -> skip(path, file.name(), error.toString())));
+    });
     return loads.stream().mapToLong(CompletableFuture::join).sum();
+  }
+
+  /** Checks the whole list, and returns the open files that it still fits, by name. */
+  private Map<String, CachedFile> usable(List<CachedFile> files, Path path) throws IOException {
+    Map<String, CachedFile> byName = new HashMap<>();
+    files.forEach(file -> byName.put(file.name(), file));
+    Set<String> unknown = new TreeSet<>();
+    Set<String> shorter = new TreeSet<>();
+    ResidentList.read(path, pageSize, (name, node, page) -> {
+      CachedFile file = byName.get(name);
+      if (file == null && unknown.size() < MAX_REPORTED) {
+        unknown.add(name);
+      } else if (file != null && page >= file.pageCount()) {
+        shorter.add(name);
+      }
+    });
+    unknown.forEach(name -> skip(path, name, "that file is not open"));
+    shorter.forEach(name -> skip(path, name, "that file is now shorter than its listed pages"));
+    byName.keySet().removeAll(shorter);
+    return byName;
+  }
+
+  /** Returns the first listed pages that are absent, as many as there are free frames, by file and node. */
+  private Map<CachedFile, Map<Integer, LongStream.Builder>> choose(
+      Map<String, CachedFile> byName, Path path) throws IOException {
+    Map<CachedFile, Map<Integer, LongStream.Builder>> chosen = new LinkedHashMap<>();
+    long[] room = {partitions.all().stream().mapToLong(Partition::freeFrames).sum()};
+    ResidentList.read(path, pageSize, (name, node, page) -> {
+      CachedFile file = byName.get(name);
+      if (room[0] > 0 && file != null && PageState.isAbsent(file.table().state(page))) {
+        room[0]--;
+        chosen
+            .computeIfAbsent(file, key -> new TreeMap<>())
+            .computeIfAbsent(siteFor(file, node).node(), key -> LongStream.builder())
+            .add(page);
+      }
+    });
+    return chosen;
   }
 
   /** Returns the file's fixed node, else the listed one, else some node that this pool has. */

@@ -34,6 +34,9 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   static final int ANNOUNCED = 5;
   static final int EXCLUSIVE = 6;
 
+  /** The estimate of a cursor whose first batch of hits is not over. */
+  static final short FIRST_BATCH = 0;
+
   final Entrance entrance;
   final Memory memory;
   final int pageSize;
@@ -64,6 +67,9 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   int countdown;
 
   int batch;
+
+  /** What {@link HitBatches} has counted in case this cursor is abandoned. It is negative for nothing. */
+  short estimate;
 
   /** Whether this batch has had its sample, so that attempts that fail do not repeat it. */
   boolean sampled;
@@ -192,7 +198,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     }
     page = target;
     boolean held = access == Access.SHARED
-        ? hits.readOther(target, row, (countdown & 3) == 3, this)
+        ? hits.readOther(target, row, (countdown & 3) == 3 || countdown == batch, this)
         : hits.writeOther(target, this);
     if (!held || !hits.isOpen()) {
       return false;
@@ -390,6 +396,9 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     if (mode != CLOSED) {
       mode = CLOSED;
       publishHits();
+      if (estimate > 0) {
+        OutOfLine.withdrawEstimate(this);
+      }
     }
   }
 

@@ -15,6 +15,7 @@ public final class Entrance {
   final SlowPath slow;
   final HitPath hits;
   final boolean logged;
+  final DirtyDebts debts;
   private volatile boolean closed;
 
   /** Never read. The rare store to it keeps the compiler from dropping a preload's loads. */
@@ -25,6 +26,7 @@ public final class Entrance {
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();
+    this.debts = new DirtyDebts(slow.reclaimers, this::refresh);
   }
 
   public CachedFile file() {
@@ -64,7 +66,8 @@ public final class Entrance {
     return !closed
         && !slow.observer.isOn()
         && !file.durability().hasFailed()
-        && !file.isRefusingHolds();
+        && !file.isRefusingHolds()
+        && debts.isEmpty();
   }
 
   public boolean isClosed() {

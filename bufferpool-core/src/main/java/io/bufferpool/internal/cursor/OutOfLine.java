@@ -51,4 +51,8 @@ final class OutOfLine extends Exception {
     }
     return false;
   }
+
+  static void withdrawEstimate(Cursor cursor) {
+    HitBatches.count(cursor, -1);
+  }
 }

@@ -20,7 +20,9 @@ import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.Sites;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
+import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.HitPath;
 import io.bufferpool.internal.table.Latches;
@@ -36,8 +38,6 @@ import org.jspecify.annotations.Nullable;
  * and letting go. It keeps nothing of any cursor, so all share one.
  */
 public final class SlowPath {
-  /** One below a multiple of four, so that a new cursor's first hit is one that biases a hot page. */
-  private static final int HITS_PER_BATCH = 1023;
 
   final Frames frames;
   final FrameAllocator allocator;
@@ -47,9 +47,10 @@ public final class SlowPath {
   private final ReaderSlots slots;
   private final Residents residents;
   final PageLoader loader;
-  private final Reclaimers reclaimers;
+  final Reclaimers reclaimers;
   private final LogGate gate;
   private final @Nullable Sampler sampler;
+  private final HitBatches batches;
 
   /** What came of a move. */
   private enum Outcome {
@@ -78,11 +79,12 @@ public final class SlowPath {
     this.reclaimers = reclaimers;
     this.gate = gate;
     this.sampler = sampler;
+    this.batches = new HitBatches(sampler != null);
     this.observer = observer;
   }
 
   int firstBatch() {
-    return sampler == null ? HITS_PER_BATCH : sampler.firstInterval();
+    return batches.first();
   }
 
   int rowOfCaller() {
@@ -97,8 +99,9 @@ public final class SlowPath {
   boolean moveIfInside(Cursor cursor, long target, Access access, boolean read) throws IOException {
     CachedFile file = cursor.entrance.file;
     leave(cursor, access);
+    cursor.entrance.debts.settle(Long.MAX_VALUE);
     if (access == Access.EXCLUSIVE) {
-      reclaimers.throttle(file, target);
+      throttle(file, target);
     }
     observer.beforeMove();
     if (tryHit(cursor, target, access)) {
@@ -116,15 +119,18 @@ public final class SlowPath {
   boolean tryMove(Cursor cursor, long target, Access access, long waitNanos) throws IOException {
     leave(cursor, access);
     observer.beforeMove();
+    if (!mayTry(cursor, target, access, waitNanos)) {
+      return false;
+    }
     if (tryHit(cursor, target, access)) {
-      return true;
+      return noteTry(cursor);
     }
     try (PageLoader.Miss miss = missOf(cursor, waitNanos)) {
       Outcome outcome = loadOrWait(cursor, target, access, true, miss);
       if (outcome == Outcome.OUTSIDE_FILE) {
         throw cursor.entrance.file.outside(target);
       }
-      return outcome == Outcome.ARRIVED;
+      return outcome == Outcome.ARRIVED && noteTry(cursor);
     } catch (PoolExhaustedException e) {
       return false;
     }
@@ -132,14 +138,31 @@ public final class SlowPath {
 
   boolean moveIfResident(Cursor cursor, long target, Access access) {
     leave(cursor, access);
-    if (tryHit(cursor, target, access)) {
-      return true;
+    if (mayTry(cursor, target, access, 0) && tryHit(cursor, target, access)) {
+      return noteTry(cursor);
     }
     cursor.entrance.checkOpen();
     if (target < 0 || target >= cursor.entrance.file.pageCount()) {
       throw cursor.entrance.file.outside(target);
     }
     return false;
+  }
+
+  /** A try cannot make a pause that it owes for the dirty limit, so it gets no clean page to change until that time is over. */
+  private boolean mayTry(Cursor cursor, long target, Access access, long waitNanos) {
+    CachedFile file = cursor.entrance.file;
+    return cursor.entrance.debts.settle(access == Access.EXCLUSIVE ? waitNanos : 0)
+        || access != Access.EXCLUSIVE
+        || !file.mayHold(target)
+        || !reclaimers.limits(file, target);
+  }
+
+  /** Notes a try that has arrived, and returns true. */
+  private static boolean noteTry(Cursor cursor) {
+    if (cursor.mode == EXCLUSIVE) {
+      cursor.entrance.debts.took(cursor.entrance.file, cursor.page);
+    }
+    return true;
   }
 
   /** Holds a page exclusively. If it is past the end, the file grows to {@code length} first. */
@@ -164,9 +187,15 @@ public final class SlowPath {
   /** Puts a cursor that is on no page on a new one at the file's end. */
   void allocate(Cursor cursor, FrameSupply supply) throws IOException {
     CachedFile file = cursor.entrance.file;
-    reclaimers.throttle(file, -1);
+    throttle(file, -1);
     try (PageLoader.Miss miss = missOf(cursor)) {
       adoptNewPage(cursor, loader.allocate(file, supply, cursor.promotes(), miss.search()));
+    }
+  }
+
+  private void throttle(CachedFile file, long page) {
+    if (reclaimers.limits(file, page)) {
+      reclaimers.pause(Long.MAX_VALUE);
     }
   }
 
@@ -176,6 +205,7 @@ public final class SlowPath {
 
   /** Returns what the cursor reuses for its misses and waits, with a new deadline. */
   private PageLoader.Miss missOf(Cursor cursor, long waitNanos) {
+    Stack.checkRoomForMiss();
     PageLoader.Miss miss = cursor.borrowMiss();
     if (miss == null) {
       miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos)));
@@ -221,10 +251,18 @@ public final class SlowPath {
       boolean inside = file.mayHold(target);
       cursor.entrance.checkOpen();
       file.durability().check();
-      // Twice, because a close may have begun and failed in between.
-      if (!inside && !file.mayHold(target)) {
-        cursor.entrance.checkOpen();
-        return Outcome.OUTSIDE_FILE;
+      if (!inside) {
+        if (target < 0 || target >= file.pageCount()) {
+          cursor.entrance.checkOpen();
+          return Outcome.OUTSIDE_FILE;
+        }
+        // A truncation has the page barred. It may yet fail, and must then have changed nothing.
+        if (!Backoff.until(
+            () -> file.mayHold(target) || target >= file.pageCount() || file.isClosing(),
+            deadline)) {
+          return Outcome.BUSY;
+        }
+        continue;
       }
       long state = await(file, target, access, deadline);
       if (state == PageState.ABSENT
@@ -281,8 +319,9 @@ public final class SlowPath {
     if (cursor.hasLoadedAhead()) {
       file.countHere(Counter.MISSES, 1);
     } else if (--cursor.countdown <= 0) {
+      batches.ended(cursor);
       cursor.publishHits();
-      cursor.batch = sampler == null ? HITS_PER_BATCH : sampler.nextInterval();
+      cursor.batch = batches.next();
       cursor.countdown = cursor.batch;
       cursor.sampled = false;
       cursor.row = slots.sameRowOn(sites.likely().index(), cursor.row);
@@ -362,7 +401,7 @@ public final class SlowPath {
     cursor.writeLimit = cursor.pageSize;
     showToCheckpoints(cursor);
     observer.held(cursor);
-    return true;
+    return noteTry(cursor);
   }
 
   boolean tryShare(Cursor cursor) {

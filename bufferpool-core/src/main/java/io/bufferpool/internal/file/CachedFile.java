@@ -1,5 +1,6 @@
 package io.bufferpool.internal.file;
 
+import io.bufferpool.FileChangedException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
 import io.bufferpool.PoolTimeoutException;
@@ -89,8 +90,8 @@ public final class CachedFile {
     this.pageShift = Integer.numberOfTrailingZeros(pageSize);
     this.table = latches.table();
     this.latches = latches;
-    this.durability = new Durability(store, this::timedForce);
-    this.io = new IoQueue(ioSystem, store, options, counters);
+    this.durability = new Durability(store, this::timedForce, !options.readOnly());
+    this.io = new IoQueue(ioSystem, store, size, options, counters);
     this.pollStores = pollStores;
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
@@ -234,10 +235,27 @@ public final class CachedFile {
     return (int) Math.max(0, Math.min((long) pages << pageShift, size.get() - position(firstPage)));
   }
 
+  /** Throws if the file has failed. A file that was cut short from outside fails now, before a write can hide the loss.
+   * @param afresh whether a recent look at its length is not enough */
+  public void checkBeforeWrite(boolean afresh) throws IOException {
+    durability.check();
+    try {
+      if (afresh) {
+        io.length().check();
+      } else {
+        io.length().checkBeforeWrite();
+      }
+    } catch (FileChangedException e) {
+      durability.fail(e);
+      throw e;
+    }
+  }
+
   private void timedForce() throws IOException {
     Events.SlowIo event = Events.beginIo();
     long start = System.nanoTime();
     try {
+      io.length().check();
       store.force();
     } finally {
       recordSince(Distribution.FORCE, start);

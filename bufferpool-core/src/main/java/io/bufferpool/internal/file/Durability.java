@@ -1,5 +1,6 @@
 package io.bufferpool.internal.file;
 
+import io.bufferpool.FileChangedException;
 import io.bufferpool.PageStore;
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.support.Deadline;
@@ -29,9 +30,14 @@ public final class Durability {
   private final AtomicInteger flushes = new AtomicInteger();
   private volatile boolean needsForce;
   private volatile boolean retired;
+
+  /** A process that was killed may have left writes unforced, which this one has read and may build on. */
+  private volatile boolean neverForced;
+
   private volatile long restEndNanos = System.nanoTime();
 
-  Durability(PageStore store, Failures.Step force) {
+  Durability(PageStore store, Failures.Step force, boolean writable) {
+    this.neverForced = writable;
     this.force = force;
     this.store = store;
   }
@@ -76,10 +82,13 @@ public final class Durability {
   public void check() throws IOException {
     Throwable cause = failure.get();
     if (cause != null) {
-      throw new IOException(
-          store + " has failed and may have lost writes (" + cause
-              + "). Close it, and recover it from a log or a backup",
-          cause);
+      String message = store + " has failed and may have lost writes (" + cause
+          + "). Close it, and recover it from a log or a backup";
+      IOException error = cause instanceof FileChangedException
+          ? new FileChangedException(message)
+          : new IOException(message);
+      error.initCause(cause);
+      throw error;
     }
   }
 
@@ -103,14 +112,16 @@ public final class Durability {
     return backgroundError.getAndSet(null);
   }
 
-  /** Makes every write noted so far durable, waiting for a force that is under way. */
-  public void force(Deadline deadline) throws IOException {
+  /** Makes every write noted so far durable, waiting for a force that is under way.
+   * @param inherited whether the writes of the store's earlier owners must be durable too */
+  public void force(Deadline deadline, boolean inherited) throws IOException {
     deadline.lock(forceLock, "another force of the file");
     try {
       check();
-      if (needsForce && !retired) {
+      if ((needsForce || (inherited && neverForced)) && !retired) {
         needsForce = false;
         forceOrFail();
+        neverForced = false;
       }
     } finally {
       forceLock.unlock();

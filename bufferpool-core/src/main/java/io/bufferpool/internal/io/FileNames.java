@@ -7,17 +7,31 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which files are open in this process, under whatever names. Closing any descriptor of a file
  * drops the process's POSIX locks on it, so a second open must be refused before it is made.
  */
 public final class FileNames {
-  private static final Set<Object> OPEN = ConcurrentHashMap.newKeySet();
+  /** Stands for a store that is still being opened. */
+  private static final Object OPENING = new Object();
+
+  private static final int MAX_LINKS = 40;
+
+  /** The open stores, by the identity of their files. */
+  private static final Map<Object, Object> OPEN = new ConcurrentHashMap<>();
+
+  /** The open stores that should still be found at each real path. The sets are replaced whole. */
+  private static final Map<Path, Set<FileStore>> EXPECTED = new ConcurrentHashMap<>();
 
   /** Creating a file opens and closes a descriptor too, so nobody may lock it in between. */
   private static final Lock CREATION = new ReentrantLock();
@@ -42,7 +56,8 @@ public final class FileNames {
     CREATION.lock();
     try {
       if (create && Files.notExists(path)) {
-        create(path);
+        create(followLinks(path));
+        vacate(path.toRealPath());
         UNFORCED.add(identityOf(path));
       }
     } finally {
@@ -58,7 +73,7 @@ public final class FileNames {
 
   /** Refuses a path that names an open store, whose data or lock any other use would destroy. */
   public static void checkNotOpen(Path path) throws IOException {
-    if (Files.isRegularFile(path) && OPEN.contains(identityOf(path))) {
+    if (Files.isRegularFile(path) && OPEN.containsKey(identityOf(path))) {
       throw new FileSystemException(
           path.toString(), null, "it is an open paged file; give another path, or close it first");
     }
@@ -71,13 +86,61 @@ public final class FileNames {
         && (int) Files.getAttribute(name, "unix:nlink") > 1;
   }
 
-  /** Notes a file as open, unless it already is. */
+  /** Returns the store that has a file open in this process, or null. */
+  public static @Nullable FileStore storeOf(Object identity) {
+    return OPEN.get(identity) instanceof FileStore store ? store : null;
+  }
+
+  /** Notes a file as being opened, unless it is open already. */
   static boolean reserve(Object identity) {
-    return OPEN.add(identity);
+    return OPEN.putIfAbsent(identity, OPENING) == null;
   }
 
   static void release(Object identity) {
     OPEN.remove(identity);
+  }
+
+  /** Notes a store under its present identity and real path. */
+  static void enter(FileStore store) {
+    OPEN.put(store.identity(), store);
+    EXPECTED.merge(
+        store.realPath(),
+        Set.of(store),
+        (old, added) -> Stream.concat(old.stream(), added.stream()).collect(Collectors.toSet()));
+  }
+
+  /** Undoes {@link #enter}. */
+  static void leave(FileStore store) {
+    OPEN.remove(store.identity(), store);
+    EXPECTED.computeIfPresent(store.realPath(), (path, old) -> {
+      Set<FileStore> left = new HashSet<>(old);
+      left.remove(store);
+      return left.isEmpty() ? null : left;
+    });
+  }
+
+  /** Tells whether the pool has done nothing to take a store's real path from it. */
+  static boolean isExpected(FileStore store) {
+    return EXPECTED.getOrDefault(store.realPath(), Set.of()).contains(store);
+  }
+
+  /** Notes that the pool has removed a name, or given it to another file. Whatever was open under it has lost it. */
+  static void vacate(Path realPath) {
+    EXPECTED.remove(realPath);
+    // Where files have no keys, a file's identity is its path.
+    if (OPEN.get(realPath) instanceof FileStore store) {
+      OPEN.remove(realPath, store);
+      store.loseIdentity();
+    }
+  }
+
+  /** Returns the file that a dangling link names, which is the one to create. */
+  private static Path followLinks(Path path) throws IOException {
+    Path target = path;
+    for (int links = 0; links < MAX_LINKS && Files.isSymbolicLink(target); links++) {
+      target = target.resolveSibling(Files.readSymbolicLink(target));
+    }
+    return target;
   }
 
   static Object identityOf(Path path) throws IOException {

@@ -4,13 +4,13 @@ import io.bufferpool.PageStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.FileSystemException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,19 @@ public final class FileStore implements PageStore {
   /** The alignment of frames and staging buffers, which no common device exceeds. */
   public static final int MAX_ALIGNMENT = 4096;
 
-  private final Object identity;
+  /** The JDK copies a heap buffer through a direct one of the same size, which it then keeps for the thread. */
+  private static final int MAX_HEAP_TRANSFER = 256 << 10;
+
+  private final boolean readOnly;
+  private final Replacement replacement = new Replacement();
+
+  /** The folders in which a rename of this file is not yet durable. */
+  private final Set<Path> unforcedFolders = ConcurrentHashMap.newKeySet();
+
+  /** Whether the name is known to be durable. The process that made it may have been killed first. */
+  private volatile boolean nameForced;
+
+  private volatile Object identity;
   private final AsynchronousFileChannel channel;
   private final @Nullable AsynchronousFileChannel direct;
   private final int alignment;
@@ -46,7 +58,7 @@ public final class FileStore implements PageStore {
     this.realPath = path.toRealPath();
     this.identity = identity;
     this.channel = channel;
-    lock(channel, path, readOnly);
+    this.readOnly = readOnly;
     alignment = directPageSize == BUFFERED ? 1 : directAlignment(path, directPageSize);
     direct = directPageSize == BUFFERED ? null : SafeChannels.openDirect(path, readOnly);
   }
@@ -59,12 +71,14 @@ public final class FileStore implements PageStore {
   public static FileStore open(Path path, boolean readOnly, int directPageSize) throws IOException {
     Object identity = FileNames.identify(path, !readOnly);
     if (!FileNames.reserve(identity)) {
-      throw inUse(path, "another pool or store of this process");
+      throw FileLocks.inUse(path, "another pool or store of this process");
     }
     AsynchronousFileChannel channel = null;
     try {
-      channel = SafeChannels.open(path, readOnly);
-      return new FileStore(path, identity, channel, readOnly, directPageSize);
+      channel = FileLocks.open(path, identity, readOnly);
+      FileStore store = new FileStore(path, identity, channel, readOnly, directPageSize);
+      FileNames.enter(store);
+      return store;
     } catch (IOException | RuntimeException | Error e) {
       try {
         if (channel != null) {
@@ -77,24 +91,6 @@ public final class FileStore implements PageStore {
     }
   }
 
-  private static void lock(AsynchronousFileChannel channel, Path path, boolean shared)
-      throws IOException {
-    try {
-      if (channel.tryLock(0, Long.MAX_VALUE, shared) == null) {
-        throw inUse(path, "another process");
-      }
-    } catch (OverlappingFileLockException e) {
-      throw inUse(path, "other code in this process");
-    }
-  }
-
-  private static IOException inUse(Path path, String owner) {
-    return new FileSystemException(
-        path.toString(),
-        null,
-        "it is locked by " + owner + ", and a file has one owner; close it there first");
-  }
-
   private static int directAlignment(Path path, int pageSize) throws IOException {
     int block = (int) Math.min(MAX_ALIGNMENT, Files.getFileStore(path).getBlockSize());
     if (pageSize % block != 0) {
@@ -104,8 +100,13 @@ public final class FileStore implements PageStore {
     return block;
   }
 
+  /** Returns what {@link FileNames#identify} gives for this file. Where files have no keys, it follows the name. */
   public Object identity() {
     return identity;
+  }
+
+  void loseIdentity() {
+    identity = new Object();
   }
 
   boolean isDirect() {
@@ -123,6 +124,9 @@ public final class FileStore implements PageStore {
 
   @Override
   public int read(ByteBuffer target, long position) throws IOException {
+    if (isLargeOnHeap(target)) {
+      return inPieces(target, position, false);
+    }
     ByteBuffer blocks = wholeBlocks(target, position);
     try {
       return direct == null || blocks == null
@@ -135,6 +139,9 @@ public final class FileStore implements PageStore {
 
   @Override
   public int write(ByteBuffer source, long position) throws IOException {
+    if (isLargeOnHeap(source)) {
+      return inPieces(source, position, true);
+    }
     ByteBuffer blocks = wholeBlocks(source, position);
     try {
       return direct == null || blocks == null
@@ -143,6 +150,25 @@ public final class FileStore implements PageStore {
     } catch (IOException e) {
       throw named(e, "write", position);
     }
+  }
+
+  private static boolean isLargeOnHeap(ByteBuffer buffer) {
+    return !buffer.isDirect() && buffer.remaining() > MAX_HEAP_TRANSFER;
+  }
+
+  private int inPieces(ByteBuffer buffer, long position, boolean writing) throws IOException {
+    int done = 0;
+    while (buffer.hasRemaining()) {
+      ByteBuffer piece =
+          buffer.slice(buffer.position(), Math.min(buffer.remaining(), MAX_HEAP_TRANSFER));
+      int count =
+          advance(buffer, writing ? write(piece, position + done) : read(piece, position + done));
+      if (count <= 0) {
+        return done == 0 ? count : done;
+      }
+      done += count;
+    }
+    return done;
   }
 
   /** The system's own errors are plain IOExceptions with only a reason, such as a full disk. */
@@ -174,6 +200,24 @@ public final class FileStore implements PageStore {
   @Override
   public void force() throws IOException {
     channel.force(false);
+    if (!readOnly) {
+      forceName();
+      if (FileNames.isExpected(this)) {
+        replacement.check(realPath, identity);
+      }
+    }
+  }
+
+  private void forceName() throws IOException {
+    if (!nameForced) {
+      try {
+        SafeChannels.forceFolderOf(realPath);
+      } catch (NoSuchFileException | AccessDeniedException e) {
+        // The folder is gone or may not be read, and the file's bytes are durable all the same.
+      }
+      nameForced = true;
+    }
+    forceRenames();
   }
 
   @Override
@@ -190,6 +234,7 @@ public final class FileStore implements PageStore {
   public void delete(Path name) throws IOException {
     if (isNamed(name)) {
       Files.delete(name);
+      FileNames.vacate(name);
     }
     SafeChannels.forceFolderOf(name);
   }
@@ -203,24 +248,31 @@ public final class FileStore implements PageStore {
     if (!Files.exists(target) || !target.toRealPath().equals(name)) {
       FileNames.checkNotOpen(target);
       Files.move(name, target, StandardCopyOption.ATOMIC_MOVE);
+      unforcedFolders.add(SafeChannels.folderOf(name));
+      unforcedFolders.add(SafeChannels.folderOf(target.toRealPath()));
     }
+    Path renamed = target.toRealPath();
+    FileNames.leave(this);
+    FileNames.vacate(renamed);
     path = target;
-    realPath = target.toRealPath();
+    realPath = renamed;
+    if (identity instanceof Path) {
+      identity = renamed;
+    }
+    FileNames.enter(this);
     return realPath;
   }
 
-  /** Makes a rename durable. */
-  public static void forceFolders(Path from, Path to) throws IOException {
-    SafeChannels.forceFolderOf(to);
-    if (!Objects.equals(from.getParent(), to.getParent())) {
-      SafeChannels.forceFolderOf(from);
+  /** Makes renames durable. A folder that fails is tried again the next time. */
+  public void forceRenames() throws IOException {
+    for (Path folder : unforcedFolders) {
+      SafeChannels.forceFolder(folder);
+      unforcedFolders.remove(folder);
     }
   }
 
   private boolean isNamed(Path name) throws IOException {
-    // Without file keys the identity is the first path, which says nothing after a rename.
-    return Files.isRegularFile(name)
-        && (identity instanceof Path || identity.equals(FileNames.identityOf(name)));
+    return Files.isRegularFile(name) && identity.equals(FileNames.identityOf(name));
   }
 
   @Override
@@ -231,7 +283,7 @@ public final class FileStore implements PageStore {
           direct.close();
         }
       } finally {
-        FileNames.release(identity);
+        FileNames.leave(this);
       }
     }
   }

@@ -33,6 +33,7 @@ public final class IoQueue {
   private final IoSystem system;
   private final PageStore store;
   private final Counters counters;
+  private final StoredLength length;
   private final int depth;
 
   /** Whether a transfer on its caller's thread needs a slot too, as it does if the user has set the depth. */
@@ -50,7 +51,9 @@ public final class IoQueue {
   /** When such a transfer last ended, or one began while none was in flight. */
   private volatile long progressNanos;
 
-  public IoQueue(IoSystem system, PageStore store, FileOptions options, Counters counters) {
+  public IoQueue(
+      IoSystem system, PageStore store, long size, FileOptions options, Counters counters) {
+    this.length = new StoredLength(store, size);
     this.system = system;
     this.store = store;
     this.counters = counters;
@@ -58,10 +61,14 @@ public final class IoQueue {
     this.strict = options.ioDepth().isPresent();
     this.asynchronous = store.isAsynchronous();
     this.slots = new Semaphore(depth, true);
-    this.channel = new StoreChannel(store, system.frames(), system.staging());
+    this.channel = new StoreChannel(store, length, system.frames(), system.staging());
     this.ring = system.method() == IoMethod.IO_URING && store instanceof FileStore local
         ? new RingChannel(system, local, options.readOnly(), depth, this::ringEnded)
         : null;
+  }
+
+  public StoredLength length() {
+    return length;
   }
 
   /** Returns how many more transfers could begin now. Threads that already wait for a slot come first. */
@@ -227,12 +234,16 @@ public final class IoQueue {
     transfer.partition = system.ledger().here();
     transfer.partition.add(Counter.IN_FLIGHT, 1);
     counters.add(Counter.IN_FLIGHT, 1);
+    transfer.storedBefore = length.get();
     transfer.event = Events.beginIo();
     transfer.startNanos = System.nanoTime();
   }
 
   private void end(Transfer transfer, boolean hasSlot, @Nullable Throwable failure) {
     try {
+      if (failure == null && transfer.isWrite() && transfer.bytes > 0) {
+        length.wrote(transfer.position + transfer.bytes);
+      }
       long now = System.nanoTime();
       if (hasSlot) {
         progressNanos = now;

@@ -20,7 +20,8 @@ import java.util.concurrent.Future;
  * pread}. On Windows its executor serves a completion port, so there it keeps the default one.
  */
 final class SafeChannels {
-  private static final boolean WINDOWS = System.getProperty("os.name", "").startsWith("Windows");
+  private static final String OS = System.getProperty("os.name", "");
+  private static final boolean WINDOWS = OS.startsWith("Windows");
 
   private SafeChannels() {}
 
@@ -37,8 +38,10 @@ final class SafeChannels {
   /** Opens with {@code O_DIRECT}. The option is found by name, since the compiler warns of its class. */
   static AsynchronousFileChannel openDirect(Path path, boolean readOnly) throws IOException {
     try {
-      if (WINDOWS) {
-        throw new UnsupportedOperationException("not on Windows");
+      // On macOS the JDK's asynchronous channel takes the option, and still goes through the OS
+      // cache.
+      if (WINDOWS || OS.startsWith("Mac")) {
+        throw new UnsupportedOperationException("not on " + OS);
       }
       Object direct = Class.forName("com.sun.nio.file.ExtendedOpenOption")
           .getField("DIRECT")
@@ -52,14 +55,27 @@ final class SafeChannels {
     }
   }
 
-  /** Makes the creation, renaming or deletion of a file durable. Windows has no such call. */
-  static void forceFolderOf(Path path) throws IOException {
+  /** Makes the names in a folder durable, where that can be asked for. Windows has no such call. */
+  static void forceFolder(Path path) throws IOException {
     if (!WINDOWS) {
-      try (AsynchronousFileChannel folder =
-          open(Objects.requireNonNull(path.toAbsolutePath().getParent()), true)) {
+      try (AsynchronousFileChannel folder = open(path, true)) {
         folder.force(true);
+      } catch (IOException e) {
+        // Some file systems, such as network ones, cannot force a folder. The JDK gives only the
+        // text of that EINVAL.
+        if (!String.valueOf(e.getMessage()).startsWith("Invalid argument")) {
+          throw e;
+        }
       }
     }
+  }
+
+  static void forceFolderOf(Path path) throws IOException {
+    forceFolder(folderOf(path));
+  }
+
+  static Path folderOf(Path path) {
+    return Objects.requireNonNull(path.toAbsolutePath().getParent());
   }
 
   /** Returns a transfer's count, waiting through interrupts. */

@@ -14,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** Carries transfers out through the methods of a {@link PageStore}, and repeats short ones until they are whole. */
 final class StoreChannel {
   private final PageStore store;
+  private final StoredLength length;
   private final Frames frames;
   private final Staging staging;
 
-  StoreChannel(PageStore store, Frames frames, Staging staging) {
+  StoreChannel(PageStore store, StoredLength length, Frames frames, Staging staging) {
+    this.length = length;
     this.store = store;
     this.frames = frames;
     this.staging = staging;
@@ -115,11 +117,14 @@ final class StoreChannel {
     return true;
   }
 
-  /** Checks what a store says that it has moved. Whatever lies past its end reads as zeros. */
-  private static void advance(Transfer transfer, ByteBuffer bytes, int before, int count)
+  /** Checks what a store says that it has moved. What the pool has yet to write, past the store's end, reads as zeros. */
+  private void advance(Transfer transfer, ByteBuffer bytes, int before, int count)
       throws IOException {
     int advanced = bytes.position() - before;
-    if (count < 0 && !transfer.isWrite()) {
+    if (count == -1 && advanced == 0 && !transfer.isWrite()) {
+      if (transfer.position + before < transfer.storedBefore) {
+        throw length.endedAt(transfer.position + before);
+      }
       DirectBuffers.zero(bytes, bytes.position(), bytes.remaining());
       bytes.position(bytes.limit());
     } else if (count <= 0 || count != advanced) {

@@ -24,6 +24,7 @@ public abstract class Transfer {
 
   // What the queue keeps of a transfer in flight.
   long startNanos;
+  long storedBefore;
 
   @Nullable
   Counters partition;

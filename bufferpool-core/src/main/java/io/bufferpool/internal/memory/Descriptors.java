@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * The 64 bytes, on a cache line of their own, that say what is in each frame. Hits do not touch
@@ -49,6 +50,9 @@ public final class Descriptors {
       MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
   private static final VarHandle LONGS =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
+  /** Counts each thread's looks at descriptors, by its id, but only with assertions on. It lets a test prove that a call does not scan the pool. */
+  private static final AtomicLongArray VISITS = new AtomicLongArray(1024);
 
   private final Frames frames;
 
@@ -125,7 +129,17 @@ public final class Descriptors {
     return (long) LONGS.get(frames.segmentOf(address), offset(address) + field);
   }
 
+  /** Returns a count that rises with each of the calling thread's looks at a descriptor, if assertions are on. */
+  public static long visits() {
+    return VISITS.get(visitor());
+  }
+
+  private static int visitor() {
+    return (int) (Thread.currentThread().getId() % VISITS.length());
+  }
+
   private int offset(long address) {
+    assert VISITS.incrementAndGet(visitor()) > 0;
     return frames.descriptorOffset(address);
   }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's segments, and the frames in them by address. */
@@ -26,8 +25,7 @@ public final class Frames {
   /** Allocates every segment, or none. */
   public Frames(
       int pageSize, PartitionPlan plan, Platform platform, Demand hugePages, Demand binding) {
-    this.layout = new Layout(
-        pageSize, IntStream.range(0, plan.partitions()).map(plan::framesOf).toArray());
+    this.layout = plan.layout(pageSize);
     this.pageSize = pageSize;
     try {
       for (Layout.Extent extent : layout.segments()) {

@@ -44,6 +44,13 @@ public final class Layout {
     return frames * (pageSize + DESCRIPTOR_BYTES);
   }
 
+  /** Returns the length of each segment. */
+  public List<Long> segmentBytes() {
+    return Arrays.stream(segments)
+        .map(extent -> bytesFor(extent.frames(), 1 << pageShift))
+        .toList();
+  }
+
   int pageShift() {
     return pageShift;
   }

@@ -15,6 +15,7 @@ public final class PartitionPlan {
 
   private static final int MIN_DEFAULT_FRAMES = 1024;
   private static final int CPUS_PER_PARTITION = 16;
+  private static final int MAX_DEFAULT_PARTITIONS = 1024;
   private static final int MIN_STRIPES = 8;
   private static final int MAX_STRIPES = 64;
 
@@ -62,12 +63,16 @@ public final class PartitionPlan {
   /** Deals one partition to every node, then one more for every further 16 CPUs, up to a limit. */
   private static List<Topology.Node> byCpus(List<Topology.Node> usable, int limit) {
     List<Topology.Node> dealt = new ArrayList<>(usable);
-    for (int round = 1, before = 0; dealt.size() > before; round++) {
+    for (int round = 1, before = 0;
+        dealt.size() > before && dealt.size() < Math.min(limit, MAX_DEFAULT_PARTITIONS);
+        round++) {
       before = dealt.size();
       int served = round * CPUS_PER_PARTITION;
       usable.stream().filter(node -> node.cpus() > served).forEach(dealt::add);
     }
-    return dealt.subList(0, Math.min(limit, dealt.size()));
+    return dealt.subList(
+        0,
+        Math.min(Math.min(limit, Math.max(usable.size(), MAX_DEFAULT_PARTITIONS)), dealt.size()));
   }
 
   /** A node weighs as its memory, if every node's is known, and its partitions share that. */
@@ -107,6 +112,10 @@ public final class PartitionPlan {
     return frames[partition];
   }
 
+  public Layout layout(int pageSize) {
+    return new Layout(pageSize, frames);
+  }
+
   public int nodeOf(int partition) {
     return nodes.get(partition).id();
   }
@@ -114,6 +123,6 @@ public final class PartitionPlan {
   /** Returns how many ways to split what a node's threads all write: a power of two. */
   public int stripesPerNode() {
     int cpus = nodes.stream().mapToInt(Topology.Node::cpus).max().orElse(1);
-    return Math.max(MIN_STRIPES, Math.min(MAX_STRIPES, Integer.highestOneBit(cpus) << 1));
+    return Math.max(MIN_STRIPES, Integer.highestOneBit(Math.min(MAX_STRIPES / 2, cpus)) << 1);
   }
 }

@@ -3,6 +3,7 @@ package io.bufferpool.internal.memory;
 import io.bufferpool.Topology;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.PlatformProvider;
+import io.bufferpool.internal.support.Threads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -15,7 +16,7 @@ public final class Platforms {
   private Platforms() {}
 
   private static final class Holder {
-    static final Platform SYSTEM = load();
+    static final Platform SYSTEM = Threads.detached(Platforms::load); // JNA starts a thread.
   }
 
   /** Returns the platform of {@code bufferpool-numa}, or else the portable one. */
@@ -55,5 +56,10 @@ public final class Platforms {
   /** Tells whether a platform makes native calls. */
   public static boolean isNative(Platform platform) {
     return !(platform instanceof PortablePlatform);
+  }
+
+  /** Tells whether a platform can map the huge pages that an administrator has set aside. */
+  public static boolean hasHugePages(Platform platform) {
+    return !(platform instanceof PortablePlatform portable) || portable.hugetlbfs() != null;
   }
 }

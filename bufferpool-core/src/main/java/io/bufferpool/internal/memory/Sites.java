@@ -3,6 +3,8 @@ package io.bufferpool.internal.memory;
 import io.bufferpool.Topology;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Where a pool's threads run, and which of its partitions are near them. */
@@ -13,6 +15,9 @@ public final class Sites {
   private final PartitionPlan plan;
   private final int[] nodeIds;
   private final Site[] sites;
+
+  /** The nearest site of each node that is none itself. A thread gets there if the process is given more CPUs. */
+  private final Map<Integer, Site> standIns = new HashMap<>();
 
   /** Each thread's last known site, by its id. A stale or shared hint only costs locality. */
   private final int[] hints = new int[HINTS];
@@ -29,6 +34,14 @@ public final class Sites {
     for (int index = 0; index < sites.length; index++) {
       int node = nodeIds[index];
       sites[index] = new Site(index, node, partitionsOn(plan.nodeOf(nearestFirst(node, node)[0])));
+    }
+    for (Topology.Node node : topology.nodes()) {
+      if (Arrays.binarySearch(nodeIds, node.id()) < 0) {
+        standIns.put(
+            node.id(),
+            sites[
+                Arrays.binarySearch(nodeIds, plan.nodeOf(nearestFirst(node.id(), node.id())[0]))]);
+      }
     }
   }
 
@@ -80,12 +93,13 @@ public final class Sites {
 
   public Site of(int node) {
     int index = Arrays.binarySearch(nodeIds, node);
-    if (index < 0) {
+    Site site = index >= 0 ? sites[index] : standIns.get(node);
+    if (site == null) {
       throw new IllegalStateException(
-          "A topology's current node must be one of its nodes with CPUs: currentNode=" + node
-              + ", nodes=" + Arrays.toString(nodeIds));
+          "A topology's current node must be one of its nodes: currentNode=" + node + ", nodes="
+              + topology.nodes().stream().map(Topology.Node::id).toList());
     }
-    return sites[index];
+    return site;
   }
 
   private static int hint() {

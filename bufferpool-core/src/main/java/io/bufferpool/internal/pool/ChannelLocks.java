@@ -4,8 +4,11 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The byte-range locks of one file's channels. The pool has the file locked against other
@@ -13,20 +16,29 @@ import java.util.Set;
  * overlap, even if both are shared.
  */
 final class ChannelLocks {
-  private final Set<FileLock> held = new HashSet<>();
+  // Guarded by this. No two locks overlap, so a new one can meet only the last that starts before
+  // its end.
+  private final TreeMap<Long, FileLock> byPosition = new TreeMap<>();
+  private final Map<FileChannel, Set<FileLock>> byChannel = new HashMap<>();
 
   synchronized FileLock acquire(FileChannel channel, long position, long size, boolean shared) {
     FileLock lock = new Range(
         channel, position, size == 0 ? Long.MAX_VALUE - Math.max(0, position) : size, shared);
-    if (held.stream().anyMatch(other -> other.overlaps(lock.position(), lock.size()))) {
+    Map.Entry<Long, FileLock> nearest =
+        byPosition.floorEntry(lock.position() + Math.max(0, lock.size() - 1));
+    if (nearest != null && nearest.getValue().overlaps(lock.position(), lock.size())) {
       throw new OverlappingFileLockException();
     }
-    held.add(lock);
+    byPosition.put(lock.position(), lock);
+    byChannel.computeIfAbsent(channel, key -> new HashSet<>()).add(lock);
     return lock;
   }
 
   synchronized void releaseAll(FileChannel channel) {
-    held.removeIf(lock -> channel.equals(lock.channel()));
+    Set<FileLock> held = byChannel.remove(channel);
+    if (held != null) {
+      held.forEach(lock -> byPosition.remove(lock.position(), lock));
+    }
   }
 
   private final class Range extends FileLock {
@@ -37,7 +49,7 @@ final class ChannelLocks {
     @Override
     public boolean isValid() {
       synchronized (ChannelLocks.this) {
-        return held.contains(this);
+        return byChannel.getOrDefault(channel(), Set.of()).contains(this);
       }
     }
 
@@ -47,7 +59,10 @@ final class ChannelLocks {
         throw new ClosedChannelException();
       }
       synchronized (ChannelLocks.this) {
-        held.remove(this);
+        Set<FileLock> held = byChannel.get(channel());
+        if (held != null && held.remove(this)) {
+          byPosition.remove(position(), this);
+        }
       }
     }
   }

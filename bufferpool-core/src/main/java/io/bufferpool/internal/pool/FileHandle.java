@@ -218,7 +218,8 @@ final class FileHandle implements PagedFile {
     }
     if (earlier != null) {
       throw new IOException(
-          "The flush succeeded and nothing is lost, but before it: " + earlier.getMessage(),
+          earlier.getMessage()
+              + ". They have been written since, and nothing is lost. Check the store, and flush again",
           earlier.getCause());
     }
   }

@@ -28,7 +28,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's open files by identity, so that all names of one file share its pages.
+ * A pool's open files by their stores, so that all names of one file share its pages.
  *
  * <p>Its lock is never held while a file is flushed or waited for.
  */
@@ -41,14 +41,14 @@ final class OpenFiles {
   private final long timeoutNanos;
   private final ReentrantLock lock = new ReentrantLock();
   private final ReentrantLock closeLock = new ReentrantLock();
-  private final Map<Object, SharedFile> byIdentity = new ConcurrentHashMap<>();
+  private final Map<StoreIdentity, SharedFile> byStore = new ConcurrentHashMap<>();
 
   /** The users' stores that a thread is opening now. One thread at a time opens each. */
   private final Set<Object> opening = ConcurrentHashMap.newKeySet();
 
   private volatile boolean refusing;
 
-  /** Makes a user's store equal only to itself, whatever its own {@code equals} says. */
+  /** Makes a store equal only to itself, whatever its own {@code equals} says. */
   private record StoreIdentity(PageStore store) {
     @Override
     @SuppressWarnings("ReferenceEquality")
@@ -83,7 +83,7 @@ final class OpenFiles {
     FileOptions chosen = checked(options);
     FileNames.identify(path, !chosen.readOnly()); // Creates it outside the lock.
     return open(
-        () -> FileNames.identify(path, !chosen.readOnly()),
+        () -> FileNames.storeOf(FileNames.identify(path, !chosen.readOnly())),
         path.toRealPath(),
         options,
         () -> register(path, chosen));
@@ -95,7 +95,7 @@ final class OpenFiles {
       throw new IllegalArgumentException(
           "Direct I/O is for files opened by path, not for " + store + "; leave it to the store");
     }
-    Object identity = new StoreIdentity(store);
+    StoreIdentity identity = new StoreIdentity(store);
     Deadline deadline = new Deadline(timeoutNanos);
     if (!Backoff.until(() -> opening.add(identity), deadline)) {
       throw deadline.timeout("another open of " + store, "Find the call that is stuck");
@@ -103,11 +103,10 @@ final class OpenFiles {
     try {
       while (true) {
         checkOpen();
-        SharedFile shared = byIdentity.get(identity);
+        SharedFile shared = byStore.get(identity);
         if (shared == null) {
           long size = sizeOf(store); // Outside the lock, since the store may stall.
-          return open(
-              () -> identity, null, options, () -> residents.files().add(store, size, chosen));
+          return open(() -> store, null, options, () -> residents.files().add(store, size, chosen));
         }
         PagedFile handle = shared.anotherHandle(null, options, deadline);
         if (handle != null) {
@@ -120,7 +119,9 @@ final class OpenFiles {
   }
 
   private interface Identifier {
-    Object identify() throws IOException;
+    /** Returns the store that would be open already, or null. */
+    @Nullable
+    PageStore identify() throws IOException;
   }
 
   private interface Opener {
@@ -136,13 +137,11 @@ final class OpenFiles {
       deadline.lock(lock, "another file to open");
       try {
         checkOpen();
-        Object found = name.identify(); // A delete may have given the name to another file.
-        shared = byIdentity.get(found);
+        PageStore found = name.identify(); // A delete may have given the name to another file.
+        shared = found == null ? null : byStore.get(new StoreIdentity(found));
         if (shared == null) {
           CachedFile file = opener.open();
-          Object identity = realPath != null && file.store() instanceof FileStore local
-              ? local.identity()
-              : found;
+          StoreIdentity identity = new StoreIdentity(file.store());
           shared = new SharedFile(
               file,
               identity,
@@ -150,9 +149,9 @@ final class OpenFiles {
               residents,
               flusher,
               checkpointer,
-              closed -> byIdentity.remove(identity, closed));
+              closed -> byStore.remove(identity, closed));
           PagedFile first = shared.newHandle(realPath);
-          byIdentity.put(identity, shared);
+          byStore.put(identity, shared);
           shared.refreshHandles(); // A recording may have ended meanwhile.
 
           return first;
@@ -223,10 +222,10 @@ final class OpenFiles {
       refusing = true;
       lock.unlock();
       Failures failures = new Failures();
-      for (SharedFile shared : List.copyOf(byIdentity.values())) {
+      for (SharedFile shared : List.copyOf(byStore.values())) {
         failures.run(() -> shared.closeAllHandles(abandon));
       }
-      if (byIdentity.isEmpty()) {
+      if (byStore.isEmpty()) {
         failures.run(whenEmpty);
       } else {
         refusing = false;
@@ -238,7 +237,7 @@ final class OpenFiles {
   }
 
   List<CachedFile> files() {
-    return byIdentity.values().stream()
+    return byStore.values().stream()
         .map(SharedFile::file)
         .sorted(Comparator.comparingInt(CachedFile::id))
         .toList();
@@ -249,7 +248,7 @@ final class OpenFiles {
     new Deadline(timeoutNanos).lock(lock, "a file to open");
     try {
       checkOpen();
-      return observer.record(trace, () -> byIdentity.values().forEach(SharedFile::refreshHandles));
+      return observer.record(trace, () -> byStore.values().forEach(SharedFile::refreshHandles));
     } finally {
       lock.unlock();
     }

@@ -21,6 +21,9 @@ import java.util.concurrent.locks.ReentrantLock;
 final class PagedChannel extends FileChannel {
   private static final int TRANSFER_BYTES = 64 << 10;
 
+  /** {@link FileChannel#transferFrom} must grow the file from JDK 21, and before that must move nothing. */
+  private static final boolean TRANSFERS_PAST_END = Runtime.version().feature() >= 21;
+
   private final Flusher flusher;
   private final CachedFile file;
   private final FileHandle handle;
@@ -207,7 +210,7 @@ final class PagedChannel extends FileChannel {
     checkWritable();
     long done = 0;
     while (done < count
-        && from <= file.size()
+        && (TRANSFERS_PAST_END || from <= file.size())
         && source.read(buffer.clear().limit((int) Math.min(buffer.capacity(), count - done))) > 0) {
       done += write(buffer.flip(), from + done);
     }

@@ -95,7 +95,10 @@ final class Pool implements BufferPool {
         platform.topology(), settings.frameCount(), settings.partitions, settings.memoryOnlyNodes);
     long bytes = Layout.bytesFor(settings.frameCount(), settings.pageSize);
     if (bytes >= CHECKED_FROM_BYTES) {
-      new MemoryLimits(Path.of("/")).check(bytes, settings.hugePages != Demand.OFF);
+      new MemoryLimits(Path.of("/"))
+          .check(
+              plan.layout(settings.pageSize).segmentBytes(),
+              Platforms.hasHugePages(platform) ? settings.hugePages : Demand.OFF);
     }
     List<String> refusals = new ArrayList<>();
     NativeIo nativeIo = IoSystem.obtain(settings.ioMethod, platform, refusals::add);

@@ -14,7 +14,9 @@ import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -51,7 +53,7 @@ final class SharedFile {
   private final Flusher flusher;
   private final Checkpointer checkpointer;
   private final CachedFile file;
-  private final Object identity;
+  private final Object storeIdentity;
   private final Consumer<SharedFile> onClosed;
   private final ReentrantLock lock = new ReentrantLock();
   private final ChannelLocks channelLocks = new ChannelLocks();
@@ -62,6 +64,7 @@ final class SharedFile {
   // Changed under the lock.
   private final Set<FileHandle> handles = ConcurrentHashMap.newKeySet();
   private final Map<FileHandle, FileHandle> channelOwners = new HashMap<>();
+  private final Map<FileHandle, Set<FileHandle>> channelsByOwner = new HashMap<>();
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
   private final Map<FileHandle, Path> names = new HashMap<>();
 
@@ -78,7 +81,7 @@ final class SharedFile {
     this.flusher = flusher;
     this.checkpointer = checkpointer;
     this.file = file;
-    this.identity = identity;
+    this.storeIdentity = identity;
     this.onClosed = onClosed;
     file.durability().onFailure(this::failed);
     file.onRefusal(this::refreshHandles);
@@ -88,14 +91,19 @@ final class SharedFile {
     return file;
   }
 
+  /** Returns what a later open of the same file or store will also have. */
+  private Object identity() {
+    return file.store() instanceof FileStore local ? local.identity() : storeIdentity;
+  }
+
   void refreshHandles() {
     handles.forEach(FileHandle::refresh);
   }
 
   private void failed(Throwable cause) {
-    checkpointer.noteLoss(identity, file, cause);
+    checkpointer.noteLoss(identity(), file, cause);
     if (file.isDeleted()) {
-      checkpointer.forget(identity);
+      checkpointer.forget(identity());
     }
     refreshHandles();
     file.latches().wakeAll();
@@ -152,6 +160,7 @@ final class SharedFile {
       FileHandle own = newHandle(null);
       PagedChannel channel = new PagedChannel(flusher, file, own, channelLocks);
       channelOwners.put(own, owner);
+      channelsByOwner.computeIfAbsent(owner, key -> new HashSet<>()).add(own);
       channels.put(own, channel);
       return channel;
     } finally {
@@ -168,16 +177,15 @@ final class SharedFile {
   }
 
   private void closeOne(FileHandle handle) throws IOException {
-    List<FileHandle> going = handles.stream()
-        .filter(each -> each.equals(handle) || handle.equals(channelOwners.get(each)))
-        .toList();
+    List<FileHandle> going = new ArrayList<>(channelsByOwner.getOrDefault(handle, Set.of()));
+    going.add(handle);
     if (going.size() == handles.size()) {
       end(Ending.FLUSH, () -> {});
     } else if (channels.containsKey(handle)) {
       remove(going);
     } else {
       if (!file.durability().hasFailed()) {
-        flusher.flush(file);
+        flusher.flushChanges(file);
       }
       remove(going);
       file.durability().check();
@@ -208,7 +216,7 @@ final class SharedFile {
       try {
         SeizedPages.awaitHolds(file);
         if (livesOn) {
-          flusher.flush(file);
+          flusher.flushChanges(file);
         }
         deleteStore(name, livesOn);
       } catch (Throwable e) {
@@ -223,6 +231,7 @@ final class SharedFile {
   private void deleteStore(@Nullable Path name, boolean livesOn) throws IOException {
     flusher.flushLog(file); // The record of the deletion, like any other, goes first.
 
+    Object identity = identity();
     if (name != null && file.store() instanceof FileStore local) {
       local.delete(name);
     } else {
@@ -245,7 +254,7 @@ final class SharedFile {
       flusher.flush(file);
       Path renamed = local.rename(name, target);
       names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
-      FileStore.forceFolders(name, renamed);
+      local.forceRenames();
     });
   }
 
@@ -263,7 +272,7 @@ final class SharedFile {
         whileSeized.run();
         if (ending == Ending.ABANDON
             && (file.durability().hasUnforcedWrites(file.deadline()) || all.anyDirty())) {
-          checkpointer.noteLoss(identity, file, new IOException("it was abandoned with changes"));
+          checkpointer.noteLoss(identity(), file, new IOException("it was abandoned with changes"));
         }
         file.durability().retire(file.deadline());
         all.drop(residents);
@@ -281,7 +290,7 @@ final class SharedFile {
 
   /** A file that has failed for good can never be flushed, so it closes all the same. */
   private void flushUnlessFailed(Failures failures) throws IOException {
-    failures.run(() -> flusher.flush(file));
+    failures.run(() -> flusher.flushChanges(file));
     if (!file.durability().hasFailed()) {
       failures.rethrow();
     }
@@ -302,7 +311,11 @@ final class SharedFile {
       handle.setClosed(true);
       handles.remove(handle);
       names.remove(handle);
-      channelOwners.remove(handle);
+      channelsByOwner.remove(handle);
+      Set<FileHandle> siblings = channelsByOwner.get(channelOwners.remove(handle));
+      if (siblings != null) {
+        siblings.remove(handle);
+      }
       PagedChannel channel = channels.remove(handle);
       if (channel != null) {
         orphans.add(channel);

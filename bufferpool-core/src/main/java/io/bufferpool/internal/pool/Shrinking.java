@@ -111,7 +111,7 @@ final class Shrinking {
     try (SeizedPages cutOff = SeizedPages.from(file, pages)) {
       flusher.flushLog(file); // The record of the truncation, like any other, goes first.
 
-      file.store().truncate(size);
+      file.io().length().truncate(size);
       file.durability().wrote();
       file.shrinkTo(size);
       cutOff.drop(residents);

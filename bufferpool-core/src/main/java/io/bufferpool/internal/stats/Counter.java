@@ -5,6 +5,10 @@ import io.bufferpool.WriteCause;
 /** The things that are counted. {@link io.bufferpool.AccessStats} and its kin say what each means. */
 public enum Counter {
   HITS,
+  /** The hits that abandoned cursors are thought to have left unpublished: a level. */
+  ESTIMATED_HITS,
+  /** The unclosed cursors that make up that estimate: also a level. */
+  ESTIMATED_CURSORS,
   MISSES,
   EVICTIONS,
   EVICTION_WRITES,

@@ -25,6 +25,9 @@ public final class Counters {
   private static final int HISTOGRAM_ROWS = Distribution.values().length * ROWS_PER_HISTOGRAM;
   private static final int STRIPES = 64;
 
+  /** So few unclosed cursors are taken to be in use, and the hits stay an exact count with no estimate. */
+  private static final int MAX_CURSORS_IN_USE = 32;
+
   // A stripe is padding, its owner's id, the owner's counters, everyone else's, and padding.
   private static final int OWNER = 8;
   private static final int OWN = OWNER + 1;
@@ -100,6 +103,9 @@ public final class Counters {
   public Figures snapshot(LongSupplier heldPages) {
     long[][] copy = new long[1 + HISTOGRAM_ROWS][];
     copy[0] = Arrays.stream(Counter.values()).mapToLong(this::get).toArray();
+    if (copy[0][Counter.ESTIMATED_CURSORS.ordinal()] <= MAX_CURSORS_IN_USE) {
+      copy[0][Counter.ESTIMATED_HITS.ordinal()] = 0;
+    }
     long[] unused = {};
     for (int index = 0; index < HISTOGRAM_ROWS; index++) {
       long[] row = rows[STRIPES + index];

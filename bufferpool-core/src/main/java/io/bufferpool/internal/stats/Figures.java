@@ -36,9 +36,14 @@ public record Figures(Counters source, long[][] rows, LongSupplier heldPages) {
     long[][] since = combine(rows, earlier.rows, -1);
     since[0][Counter.DIRTY.ordinal()] = Math.max(0, get(Counter.DIRTY));
     since[0][Counter.IN_FLIGHT.ordinal()] = Math.max(0, get(Counter.IN_FLIGHT));
+    // An estimate can fall, so it says nothing of which snapshot came first.
+    long estimated = since[0][Counter.ESTIMATED_HITS.ordinal()];
+    since[0][Counter.ESTIMATED_HITS.ordinal()] = 0;
+    since[0][Counter.ESTIMATED_CURSORS.ordinal()] = 0;
     if (Arrays.stream(since).flatMapToLong(Arrays::stream).anyMatch(count -> count < 0)) {
       throw notEarlier();
     }
+    since[0][Counter.ESTIMATED_HITS.ordinal()] = estimated;
     return new Figures(source, since, heldPages);
   }
 

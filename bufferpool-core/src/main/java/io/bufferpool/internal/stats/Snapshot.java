@@ -43,7 +43,7 @@ abstract class Snapshot implements AccessStats {
 
   @Override
   public final long hits() {
-    return get(Counter.HITS);
+    return Math.max(0, get(Counter.HITS) + get(Counter.ESTIMATED_HITS));
   }
 
   @Override

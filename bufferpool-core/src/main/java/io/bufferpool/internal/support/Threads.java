@@ -1,6 +1,7 @@
 package io.bufferpool.internal.support;
 
 import io.bufferpool.PoolTimeoutException;
+import java.security.PrivilegedAction;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,6 +9,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and names one pool's threads, and waits for them at its close. */
 public final class Threads {
@@ -30,9 +33,42 @@ public final class Threads {
 
   /** The default factory. A pool that is never closed must not keep the JVM alive. */
   public static Thread daemon(Runnable task) {
-    Thread thread = new Thread(null, task, "bufferpool", 0, false);
+    ThreadGroup group = Thread.currentThread().getThreadGroup();
+    while (group.getParent() != null) {
+      group = group.getParent();
+    }
+    ThreadGroup root = group;
+    Thread thread = detached(() -> new Thread(root, task, "bufferpool", 0, false));
+    thread.setPriority(Thread.NORM_PRIORITY);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /**
+   * Runs work that may make a thread. A new thread keeps its maker's context class loader and, up to JDK 23, the class loaders of all code on
+   * its stack. Any caller may happen to start one of ours, and must not be kept from unloading by that.
+   */
+  @SuppressWarnings("removal")
+  public static <T> T detached(Supplier<T> work) {
+    Thread caller = Thread.currentThread();
+    ClassLoader loader = caller.getContextClassLoader();
+    boolean swapped = trySetLoader(caller, Threads.class.getClassLoader());
+    try {
+      return java.security.AccessController.doPrivileged((PrivilegedAction<T>) work::get);
+    } finally {
+      if (swapped) {
+        caller.setContextClassLoader(loader);
+      }
+    }
+  }
+
+  private static boolean trySetLoader(Thread thread, @Nullable ClassLoader loader) {
+    try {
+      thread.setContextClassLoader(loader);
+      return true;
+    } catch (SecurityException | UnsupportedOperationException e) {
+      return false; // Some of the JDK's own threads refuse, and those have no application's loader.
+    }
   }
 
   public Thread newThread(String role, Runnable task) {

@@ -69,7 +69,7 @@ public final class Checkpointer {
       List<CachedFile> files = openFiles.get();
       Pace pace = new Pace(bytesPerSecond, pageSize);
       writeAll(files, pace);
-      forEachUndeleted(files, file -> file.durability().force(new Deadline(timeoutNanos)));
+      forEachCovered(files, file -> file.durability().force(new Deadline(timeoutNanos), true));
       checkNoLoss();
       succeeded = true;
       ledger.here().record(Distribution.CHECKPOINT, System.nanoTime() - start);
@@ -89,7 +89,7 @@ public final class Checkpointer {
     Failures failures = new Failures();
     failures.run(() -> {
       for (CachedFile next : files) {
-        forEachUndeleted(
+        forEachCovered(
             List.of(next), file -> begun.add(flusher.beginAll(file, WriteCause.CHECKPOINT, pace)));
         while (begun.size() > FILES_AT_ONCE || begun.stream().anyMatch(WriteBatch::hasFailed)) {
           finish(begun.remove());
@@ -101,30 +101,37 @@ public final class Checkpointer {
   }
 
   private static void finish(WriteBatch batch) throws IOException {
-    forEachUndeleted(List.of(batch.file()), file -> batch.finish());
+    forEachCovered(List.of(batch.file()), file -> batch.finish());
   }
 
   private interface FileStep {
     void run(CachedFile file) throws IOException;
   }
 
-  private static void forEachUndeleted(List<CachedFile> files, FileStep step) throws IOException {
+  /** A checkpoint owes nothing to a file that is deleted, or to an unlogged one that has failed for good. */
+  private static boolean isCovered(CachedFile file) {
+    return !file.isDeleted() && !(file.options().unlogged() && file.durability().hasFailed());
+  }
+
+  private static void forEachCovered(List<CachedFile> files, FileStep step) throws IOException {
     for (CachedFile file : files) {
       try {
-        if (!file.isDeleted()) {
+        if (isCovered(file)) {
           step.run(file);
         }
       } catch (IOException e) {
-        if (!file.isDeleted()) {
+        if (isCovered(file)) {
           throw e;
         }
       }
     }
   }
 
-  /** Fails every later checkpoint. Call it before the evidence, such as dirty pages, is gone. */
+  /** Fails every later checkpoint, unless the file is exempt from the log. Call it before the evidence, such as dirty pages, is gone. */
   public void noteLoss(Object identity, CachedFile file, Throwable cause) {
-    losses.putIfAbsent(identity, new Loss(file.toString(), cause));
+    if (!file.options().unlogged()) {
+      losses.putIfAbsent(identity, new Loss(file.toString(), cause));
+    }
   }
 
   /** Forgets the losses of a file that was deleted. */

@@ -4,6 +4,7 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
@@ -23,14 +24,23 @@ public final class Flusher {
     this.gate = gate;
   }
 
-  /** Makes every change that was released before the call durable. */
+  /** Makes the file durable as it was before the call, with whatever an earlier process left unforced. */
   public void flush(CachedFile file) throws IOException {
+    flush(file, true);
+  }
+
+  /** As {@link #flush}, but a file that this pool has not changed is left alone. */
+  public void flushChanges(CachedFile file) throws IOException {
+    flush(file, false);
+  }
+
+  private void flush(CachedFile file, boolean inherited) throws IOException {
     file.durability().check();
     if (file.isLogged()) {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
     beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
-    file.durability().force(file.deadline());
+    file.durability().force(file.deadline(), inherited);
   }
 
   /** Sees the changes that were released in a range of pages to the store, without a force. */
@@ -56,6 +66,7 @@ public final class Flusher {
 
   /** Stops at the first write that fails, and leaves that failure in the batch. */
   private void begin(WriteBatch batch, long from, long to, Pace pace) throws IOException {
+    Stack.checkRoomForTransfers();
     CachedFile file = batch.file();
     // A clean page that is held may have a change that is logged already, before the redo point.
     boolean awaitsHolders = batch.cause() == WriteCause.CHECKPOINT && file.isLogged();

@@ -10,6 +10,7 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Spares;
+import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -54,6 +55,7 @@ public final class PageWriter {
    */
   public void tryWrite(CachedFile file, long first, long maxPages, WriteCause cause)
       throws IOException {
+    Stack.checkRoomForTransfers();
     WriteBatch batch = new WriteBatch(file, cause);
     write(batch, first, false, first + maxPages, end -> true);
     batch.finish();
@@ -98,7 +100,7 @@ public final class PageWriter {
       }
       if (pages > 0) {
         // After the copies: a half-made change fails its file before it lets go of its page.
-        file.durability().check();
+        file.checkBeforeWrite(claimed && batch.isFirstWrite());
         gate.pass(lsn);
         file.hooks().beforeWrite(first, copies.limit(pages * file.pageSize()));
       }

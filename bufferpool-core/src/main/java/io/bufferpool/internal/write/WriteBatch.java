@@ -17,6 +17,7 @@ public final class WriteBatch {
   private final Consumer<Throwable> onFailure;
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private boolean hasWritten;
 
   /**
    * Makes an empty batch.
@@ -54,6 +55,13 @@ public final class WriteBatch {
     } finally {
       inFlight.decrementAndGet();
     }
+  }
+
+  /** Tells whether no earlier call has been made. Only the batch's own thread asks. */
+  boolean isFirstWrite() {
+    boolean first = !hasWritten;
+    hasWritten = true;
+    return first;
   }
 
   boolean isIdle() {

@@ -1,0 +1,116 @@
+package io.bufferpool.bench.trace;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the traces whose lines are bare numbers: one page, or the run of pages of the {@code lis} form. */
+final class NumberTrace {
+  private static final int LIS_FIELDS = 4;
+  private static final Pattern COMMENT = Pattern.compile("#|//");
+  private static final Pattern FIELD = Pattern.compile("[^,;" + Cells.BLANK + "]+");
+  private static final Pattern GROUPED_DIGITS = Pattern.compile("\\d{1,3}(\\h\\d{3})+");
+
+  /** What spreadsheets and scripts leave in place of a number: neither comment nor heading. */
+  private static final Pattern LOST_VALUE = Pattern.compile("[\"" + Cells.BLANK
+      + "]*(#(N/A|DIV/0!|REF!|VALUE!|NUM!|NAME\\?)|(?i:nan|n/?a|null|none|inf|infinity))[\",;"
+      + Cells.BLANK + "]*");
+
+  private static final String ASK =
+      "if these are first page, count and two ignored numbers, pass --format lis; otherwise name the column of pages with --column, or keep only the page number, with no separator between its digits";
+
+  private final Lines lines;
+
+  NumberTrace(Lines lines) {
+    this.lines = lines;
+  }
+
+  /** Returns the fields of the present line. A comment has none, and nor has a mark of the LIRS traces. */
+  List<String> fields() {
+    if (LOST_VALUE.matcher(lines.text()).matches()) {
+      throw lines.bad("this marks a lost value; put the page number back, or remove the line");
+    }
+    List<String> fields = new ArrayList<>(LIS_FIELDS);
+    for (Matcher matcher = FIELD.matcher(content()); matcher.find(); ) {
+      String field = matcher.group();
+      if (field.length() > 1 && field.startsWith("\"") && field.endsWith("\"")) {
+        field = field.substring(1, field.length() - 1);
+      }
+      if (!field.isEmpty()) {
+        fields.add(field);
+      }
+    }
+    return fields.equals(List.of("*")) ? List.of() : fields;
+  }
+
+  private String content() {
+    Matcher comment = COMMENT.matcher(lines.text());
+    return comment.find() ? lines.text().substring(0, comment.start()) : lines.text();
+  }
+
+  /** A word makes a heading. A mistyped or annotated number, as in 12x or "about 12", does not. */
+  static boolean isHeading(List<String> fields) {
+    return isWord(fields.get(0)) && !(fields.size() == 2 && Lines.isDigits(fields.get(1)));
+  }
+
+  static boolean isWord(String field) {
+    return field.chars().filter(Character::isLetterOrDigit).limit(1).anyMatch(Character::isLetter)
+        && !LOST_VALUE.matcher(field).matches();
+  }
+
+  /** Reads everything from the present line, which has fields.
+   * @param namedLis whether the file's name says that it is of the {@code lis} form */
+  void read(TraceFormat given, boolean namedLis) throws IOException {
+    int count = fields().size();
+    if (given == TraceFormat.PAGES || (given == TraceFormat.AUTO && count == 1)) {
+      readPages();
+    } else if (given == TraceFormat.LIS || (count == LIS_FIELDS && namedLis)) {
+      readRuns(false);
+    } else if (count != LIS_FIELDS) {
+      throw lines.bad(
+          "expected one page number, with no separator between its digits; for a table, pass --format or name the column of pages with --column");
+    } else if (content().contains(",")
+        || content().contains(";")
+        || GROUPED_DIGITS.matcher(content().strip()).matches()) {
+      throw lines.bad(ASK);
+    } else {
+      readRuns(true);
+    }
+  }
+
+  private void readPages() throws IOException {
+    do {
+      List<String> fields = Lines.isDigits(lines.text()) ? List.of(lines.text()) : fields();
+      if (fields.size() > 1) {
+        throw lines.bad("expected one page number, with no separator between its digits");
+      }
+      if (!fields.isEmpty()) {
+        lines.add(lines.number(fields.get(0)), 1);
+      }
+    } while (lines.next());
+  }
+
+  /** Other tables have four columns too. The published traces of this form have 0 in the third, so a guess insists on that. */
+  private void readRuns(boolean guessed) throws IOException {
+    do {
+      List<String> fields = fields();
+      if (fields.isEmpty()) {
+        continue;
+      }
+      if (fields.size() != LIS_FIELDS) {
+        throw lines.bad("expected the four numbers of the .lis form, and found " + fields.size());
+      }
+      if (guessed && !fields.get(2).equals("0")) {
+        throw lines.bad(ASK);
+      }
+      long first = lines.number(fields.get(0));
+      long count = lines.number(fields.get(1));
+      if (count == 0 || count - 1 > Long.MAX_VALUE - first) {
+        throw lines.bad("the second number counts pages: at least 1, and ending below page 2^63");
+      }
+      lines.add(first, count);
+    } while (lines.next());
+  }
+}

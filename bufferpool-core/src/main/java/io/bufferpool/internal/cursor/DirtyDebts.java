@@ -1,0 +1,49 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.internal.cache.Reclaimers;
+import io.bufferpool.internal.file.CachedFile;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Makes the dirty limit bind on the calls that may not pause. A thread that takes a clean page through one of those, while the pool is over the
+ * limit, owes the pause and makes it at its next move on the same handle. The handle's hit path stays shut meanwhile, so that move comes by here.
+ */
+final class DirtyDebts {
+  private final Reclaimers reclaimers;
+  private final Runnable refresh;
+
+  /** When each debtor's pause would have ended, by the id of its thread. */
+  private final Map<Long, Long> dueAt = new ConcurrentHashMap<>();
+
+  DirtyDebts(Reclaimers reclaimers, Runnable refresh) {
+    this.reclaimers = reclaimers;
+    this.refresh = refresh;
+  }
+
+  boolean isEmpty() {
+    return dueAt.isEmpty();
+  }
+
+  /** Is told of a page that was taken exclusively with no pause. */
+  void took(CachedFile file, long page) {
+    if (reclaimers.limits(file, page)) {
+      dueAt.put(Thread.currentThread().getId(), System.nanoTime() + Reclaimers.LONGEST_PAUSE_NANOS);
+      refresh.run();
+    }
+  }
+
+  /** Pauses for what the calling thread owes, for at most a time, and tells whether it then owes nothing. */
+  boolean settle(long nanos) {
+    if (isEmpty()) {
+      return true;
+    }
+    Long due = dueAt.get(Thread.currentThread().getId());
+    if (due != null) {
+      reclaimers.pause(Math.min(nanos, due - System.nanoTime()));
+    }
+    long now = System.nanoTime();
+    dueAt.values().removeIf(each -> !reclaimers.isOverLimit() || now - each >= 0);
+    return !dueAt.containsKey(Thread.currentThread().getId());
+  }
+}
