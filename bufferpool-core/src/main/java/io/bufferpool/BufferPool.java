@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -28,7 +29,8 @@ public interface BufferPool extends Closeable {
    * already open in this pool, under any name, gives another counted handle on the same pages, with
    * the options that it is open with.
    *
-   * @throws IOException if it cannot be opened, or another pool or process has it open
+   * @throws FileInUseException if another pool or process has it open
+   * @throws IOException if it cannot be opened
    * @throws IllegalArgumentException if it is already open read-only or unlogged
    * @throws IllegalStateException if the pool is closed
    */
@@ -79,12 +81,37 @@ public interface BufferPool extends Closeable {
   long checkpoint() throws IOException;
 
   /**
-   * As {@link #checkpoint()}, pausing between writes to keep to a rate.
+   * As {@link #checkpoint()}, pausing between writes to keep to a rate. It stops pausing once a checkpoint with no rate waits for it.
    *
    * @throws IOException as that does
    * @throws IllegalArgumentException unless the rate is positive
    */
   long checkpoint(long bytesPerSecond) throws IOException;
+
+  /**
+   * Moves the redo point to an LSN or past it, but not past the log's end. It writes and forces only the logged pages that hold the point back, oldest
+   * first. Like a whole checkpoint, it makes the next change of each page need an image. Blocks as {@link #checkpoint()} does.
+   *
+   * @return the redo point, which is the end of a record. If it is there already, nothing is done
+   * @throws IOException as {@link #checkpoint()} does
+   */
+  long checkpointTo(long lsn) throws IOException;
+
+  /** Returns the redo point of this pool's last checkpoint that succeeded, or 0. Never blocks. */
+  long redoLsn();
+
+  /**
+   * Returns a point from which redo would restore every page that is dirty now, or the log's end if there is none. It tells how far behind the pages are. Only
+   * a checkpoint's result lets the log be trimmed, since written pages may not be forced yet. It looks at each dirty page, and waits for none.
+   */
+  long oldestDirtyLsn();
+
+  /** Starts a set of changes that can be committed or rolled back. Never blocks.
+   * @throws IllegalStateException if the pool is closed */
+  ChangeSet changeSet();
+
+  /** Returns one of the handles on each open file, the earliest that is still open. Never blocks. */
+  List<PagedFile> files();
 
   /** Returns the size of a page in bytes. Never blocks. */
   int pageSize();
@@ -237,6 +264,22 @@ public interface BufferPool extends Closeable {
      * io_uring, {@link MemoryReport#fallbacks} then says why.
      */
     default Builder ioMethod(IoMethod method) {
+      throw new UnsupportedOperationException(
+          "Only the builder of BufferPool.builder() has this setting");
+    }
+
+    /**
+     * Names a file in which pages are made durable before they are written in place, so that a torn one is repaired when its file is next opened.
+     * It protects the writable files whose hooks can tell a torn page, and those need no images in the log. Files are matched as by {@link BufferPool#warmUp}.
+     * {@link #build} creates and locks it, or throws {@link java.io.UncheckedIOException}. By default there is none.
+     */
+    default Builder doubleWrite(Path file) {
+      throw new UnsupportedOperationException(
+          "Only the builder of BufferPool.builder() has this setting");
+    }
+
+    /** As {@link #doubleWrite(Path)}, in a store. The pool closes it, unless {@link #build} throws. */
+    default Builder doubleWrite(PageStore store) {
       throw new UnsupportedOperationException(
           "Only the builder of BufferPool.builder() has this setting");
     }

@@ -31,6 +31,8 @@ public final class FileOptions {
     boolean writeThrough;
     OptionalInt ioDepth = OptionalInt.empty();
 
+    OptionalInt lsnOffset = OptionalInt.empty();
+
     Values copy() {
       Values copy = new Values();
       copy.placement = placement;
@@ -41,6 +43,7 @@ public final class FileOptions {
       copy.directIo = directIo;
       copy.writeThrough = writeThrough;
       copy.ioDepth = ioDepth;
+      copy.lsnOffset = lsnOffset;
       return copy;
     }
   }
@@ -136,6 +139,26 @@ public final class FileOptions {
     return new FileOptions(changed);
   }
 
+  /**
+   * Keeps each page's LSN in the page, as 8 little-endian bytes at an offset. {@link PageCursor#setLsn} stores it and a load reads it back, so a page needs
+   * one image for each checkpoint, however often it is evicted. The log's LSNs must then keep rising for as long as the file lives.
+   *
+   * @throws IllegalArgumentException if the offset is negative; one that passes the page or overlaps {@link PageHook#crc32c} is refused at open
+   */
+  public FileOptions withLsnAt(int offset) {
+    if (offset < 0) {
+      throw new IllegalArgumentException("An LSN's offset must not be negative: offset=" + offset);
+    }
+    Values changed = values.copy();
+    changed.lsnOffset = OptionalInt.of(offset);
+    return new FileOptions(changed);
+  }
+
+  /** Returns where each page keeps its LSN, if it does. */
+  public OptionalInt lsnOffset() {
+    return values.lsnOffset;
+  }
+
   /** Returns the bound on the file's transfers in flight, if one was set. */
   public OptionalInt ioDepth() {
     return values.ioDepth;
@@ -181,6 +204,7 @@ public final class FileOptions {
     placement().ifPresent(placement -> map.put("placement", placement));
     node().ifPresent(node -> map.put("node", node));
     ioDepth().ifPresent(depth -> map.put("ioDepth", depth));
+    lsnOffset().ifPresent(offset -> map.put("lsnAt", offset));
     map.put("hooks", hooks());
     map.put("readOnly", readOnly());
     map.put("unlogged", unlogged());

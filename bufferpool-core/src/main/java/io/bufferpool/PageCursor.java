@@ -115,6 +115,10 @@ public interface PageCursor extends AutoCloseable {
    */
   void overwrite(long page) throws IOException;
 
+  /** Moves to a new page, as {@link PagedFile#allocate} does with a new cursor, and returns its number.
+   * @throws IOException as that does */
+  long allocate() throws IOException;
+
   /**
    * As {@link #peek}, but returns false, on no page, unless the page is cached and can be had at
    * once. Never blocks.
@@ -155,6 +159,15 @@ public interface PageCursor extends AutoCloseable {
    * @throws IllegalStateException if the cursor is on no page
    */
   boolean tryUpgrade();
+
+  /**
+   * Takes the exclusive hold, as {@link #tryUpgrade} does if it can. Otherwise it lets go of the page and waits for it as {@link #write} does, so two upgrades cannot deadlock.
+   *
+   * @return whether what was read before still stands. The page is held exclusively in either case
+   * @throws IOException as {@link #write} does; the cursor is then on no page
+   * @throws IllegalStateException if the cursor is on no page
+   */
+  boolean upgrade() throws IOException;
 
   /**
    * Turns a peek into a shared hold if the page is unchanged, so that what was read stands. True
@@ -201,17 +214,25 @@ public interface PageCursor extends AutoCloseable {
    * Says that this hold's change is complete and deliberately not logged. Never blocks.
    *
    * <p><b>The log then has no image of the page.</b> If a crash tears the write of this change, redo cannot repair the page, and what
-   * it held at the last checkpoint is lost too. Use this only if {@link #needsFullImage} is false, or for a page that the engine can rebuild.
+   * it held at the last checkpoint is lost too. Use this only if {@link #needsFullImage} is false, as it is under a double-write file, or for a page that the engine can rebuild.
    *
    * @throws IllegalStateException without an exclusive hold
    */
   void markUnlogged();
 
   /**
+   * Says that the page's bytes are as they were before this hold, in spite of any puts or views so far. Releasing it then neither dirties it nor needs
+   * an LSN. Earlier changes are still written. Never blocks.
+   *
+   * @throws IllegalStateException without an exclusive hold
+   */
+  void markUnchanged();
+
+  /**
    * Tells whether the log needs a whole image of this page, against a torn write: it does unless
    * the page, before this hold, is known to have had a logged change since the latest redo point.
    * Ask before appending the record and again after; if the answer has turned true, log an image
-   * before releasing. Always false in a file that is not logged. Never blocks.
+   * before releasing. Always false in a file that is not logged, or that a {@linkplain BufferPool.Builder#doubleWrite(java.nio.file.Path) double-write file} protects. Never blocks.
    *
    * @throws IllegalStateException without an exclusive hold
    */
@@ -307,6 +328,9 @@ public interface PageCursor extends AutoCloseable {
    * @throws IllegalStateException without a hold
    */
   ByteBuffer buffer();
+
+  /** As {@link #buffer}, but read-only under either hold, so it never marks the page dirty. */
+  ByteBuffer readOnlyBuffer();
 
   /** Releases the page, publishes the cursor's hit count and ends its use. Never blocks. */
   @Override

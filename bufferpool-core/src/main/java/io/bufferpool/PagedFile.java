@@ -131,6 +131,9 @@ public interface PagedFile extends Closeable {
   /** Returns the size of a page in bytes. Never blocks. */
   int pageSize();
 
+  /** Returns how many of its pages are cached. Never blocks. */
+  long residentPages();
+
   /** Counts this file's cached pages by the node of their partition. Waits for no page. */
   Map<Integer, Long> residentPagesByNode();
 
@@ -146,6 +149,16 @@ public interface PagedFile extends Closeable {
    *     if a background write has failed since the last flush. A failed force fails the file for good, and so does a {@link FileChangedException}
    */
   void flush() throws IOException;
+
+  /**
+   * Copies the file to a store in its stored form, with the hooks applied, beside running writers. Each page is whole, and has every change that was
+   * released before the call. Redo from a {@linkplain BufferPool#redoLsn redo point} that was taken before the call makes the copy consistent. The pages go through
+   * a ring. The target is cut to the copy's length, forced and left open. Blocks on I/O, on the log and on pages that are held exclusively.
+   *
+   * @throws IOException if the file, the log or the target fails; the copy is then of no use
+   * @throws IllegalArgumentException if the target is open in this pool
+   */
+  void copyTo(PageStore target) throws IOException;
 
   /**
    * Returns a new channel over the cached pages, with a position of its own. Blocks only on a

@@ -5,6 +5,7 @@ import static io.bufferpool.testing.Pools.PAGE;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
+import static io.bufferpool.testing.Pools.zeroed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.bufferpool.testing.OddFileSystem;

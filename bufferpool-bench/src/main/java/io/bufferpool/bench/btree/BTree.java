@@ -10,6 +10,7 @@ import io.bufferpool.PoolStats;
 import io.bufferpool.bench.log.RedoLog;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * A durable B+tree from long keys to values of one size. Thread-safe: each thread reads and writes
@@ -45,18 +46,41 @@ public final class BTree implements Closeable {
   public static BTree open(
       BufferPool.Builder settings, PageStore dataStore, PageStore logStore, int valueBytes)
       throws IOException {
+    return open(settings, dataStore, logStore, valueBytes, /* withLsn= */ false);
+  }
+
+  /**
+   * As {@link #open}, for a tree whose pages keep their LSNs. Its log needs one image of a page for each checkpoint, or none if the settings have a
+   * double-write file. Such a tree always needs its own log, and is always opened by this method.
+   */
+  public static BTree openWithLsns(
+      BufferPool.Builder settings, PageStore dataStore, PageStore logStore, int valueBytes)
+      throws IOException {
+    return open(settings, dataStore, logStore, valueBytes, /* withLsn= */ true);
+  }
+
+  private static BTree open(
+      BufferPool.Builder settings,
+      PageStore dataStore,
+      PageStore logStore,
+      int valueBytes,
+      boolean withLsn)
+      throws IOException {
     BufferPool pool = null;
     try {
       RedoLog log = RedoLog.open(logStore);
       pool = settings.writeAheadLog(log).build();
-      int max = Node.maxValueBytes(pool.pageSize());
+      int max = Node.maxValueBytes(pool.pageSize(), withLsn);
       if (valueBytes < 0 || valueBytes > max) {
         throw new IllegalArgumentException(
             "valueBytes is " + valueBytes + "; give 0 to " + max + ", or larger pages");
       }
       FileOptions checksummed = FileOptions.defaults().withHook(PageHook.crc32c(Node.CHECKSUM));
-      BTree tree = new BTree(log, pool, pool.open(dataStore, checksummed), valueBytes);
-      tree.recover();
+      checkStoredFormat(dataStore, withLsn);
+      PagedFile file = pool.open(
+          dataStore, withLsn ? checksummed.withLsnAt(pool.pageSize() - Long.BYTES) : checksummed);
+      BTree tree = new BTree(log, pool, file, valueBytes);
+      tree.recover(withLsn);
       return tree;
     } catch (IOException | RuntimeException e) {
       try (logStore;
@@ -71,17 +95,45 @@ public final class BTree implements Closeable {
     }
   }
 
-  private void recover() throws IOException {
-    records.recover(file);
+  /** Looks at the root's header in the store, since even a torn root has the right format. */
+  private static void checkStoredFormat(PageStore dataStore, boolean withLsn) throws IOException {
+    ByteBuffer header = ByteBuffer.allocate(Long.BYTES);
+    for (int count = 1; count > 0 && header.hasRemaining(); ) {
+      count = dataStore.read(header, header.position());
+    }
+    if (header.getLong(0) != 0 && (header.get(Node.FORMAT) & ~Node.WITH_LSN) == 0) {
+      checkFormat(header.get(Node.FORMAT) == Node.WITH_LSN, withLsn);
+    }
+  }
+
+  static void checkFormat(boolean madeWithLsn, boolean withLsn) {
+    if (madeWithLsn != withLsn) {
+      throw new IllegalArgumentException("The tree was made "
+          + (madeWithLsn
+              ? "with LSNs in its pages; use openWithLsns"
+              : "without LSNs in its pages; use open"));
+    }
+  }
+
+  private void recover(boolean withLsn) throws IOException {
+    records.recover(file, withLsn);
     if (file.pageCount() == 0) {
       try (PageCursor page = file.allocate()) {
         Node root = new Node(page);
-        root.formatAsLeaf(valueBytes);
+        root.formatAsLeaf(valueBytes, withLsn);
         records.logImages(root);
       }
     }
     checkValueBytes();
     checkpoint();
+    try (PageCursor root = file.write(
+        Node.ROOT)) { // Just after a checkpoint, only a double-write file can spare a page its
+      // image.
+      if (!withLsn && !root.needsFullImage()) {
+        throw new IllegalArgumentException(
+            "Redo without images goes by the pages' LSNs; use openWithLsns with a double-write file");
+      }
+    }
   }
 
   private void checkValueBytes() throws IOException {
@@ -110,6 +162,25 @@ public final class BTree implements Closeable {
   /** Writes the changed pages, beside running sessions, so that recovery can start from here. */
   public void checkpoint() throws IOException {
     log.setRedoPoint(pool.checkpoint());
+  }
+
+  /** Writes only the oldest pages, so that a recovery would have at most so many bytes of the present log to redo. Call it often. */
+  public void boundRedo(long bytes) throws IOException {
+    if (redoBytes() > bytes) {
+      log.setRedoPoint(pool.checkpointTo(log.currentLsn() - bytes / 2));
+    }
+  }
+
+  /** Returns how much of the log a recovery would have to redo. Never blocks. */
+  public long redoBytes() {
+    return log.currentLsn() - log.redoPoint();
+  }
+
+  /** Copies the tree and the log that it needs to two empty stores, beside running sessions. To restore it, open the copies. Both are left open. */
+  public void backUp(PageStore dataTarget, PageStore logTarget) throws IOException {
+    long redoPoint = pool.redoLsn();
+    file.copyTo(dataTarget);
+    log.copyTo(logTarget, redoPoint);
   }
 
   /** Returns the size of the tree in pages. Never blocks. */

@@ -7,7 +7,8 @@ import io.bufferpool.PageCursor;
  *
  * <pre>
  * 0   checksum (4)   kept by the pool's CRC32C hook
- * 4   level (4)      0 for a leaf
+ * 4  level (2)      0 for a leaf
+ *  6  format (2)     0, or 1 if the pool keeps the LSN in the last 8 bytes
  * 8   count (4)      of entries
  * 12  width (4)      of an entry's payload
  * 16  next (8)       the page to the right on this level, or NONE
@@ -33,6 +34,9 @@ final class Node {
   /** The field that a search reads first. */
   static final int LEVEL = 4;
 
+  static final int FORMAT = 6;
+  static final short WITH_LSN = 1;
+
   private static final int COUNT = 8;
   private static final int WIDTH = 12;
   private static final int NEXT = 16;
@@ -45,20 +49,26 @@ final class Node {
     this.page = page;
   }
 
-  static int maxValueBytes(int pageSize) {
-    return (pageSize - ENTRIES) / MIN_CAPACITY - Long.BYTES;
+  static int maxValueBytes(int pageSize, boolean withLsn) {
+    return (pageSize - ENTRIES - (withLsn ? Long.BYTES : 0)) / MIN_CAPACITY - Long.BYTES;
   }
 
   boolean isLeaf() {
-    return page.getInt(LEVEL) == 0;
+    return page.getShort(LEVEL) == 0;
   }
 
   boolean isFull() {
-    return offset(count() + 1) > page.pageSize();
+    return offset(count() + 1)
+        > page.pageSize() - (page.getShort(FORMAT) == WITH_LSN ? Long.BYTES : 0);
   }
 
   int count() {
     return page.getInt(COUNT);
+  }
+
+  /** Returns the LSN of a page that has one. */
+  long lsn() {
+    return page.getLong(page.pageSize() - Long.BYTES);
   }
 
   int width() {
@@ -112,7 +122,8 @@ final class Node {
 
   // The rest change the page, and need it held exclusively.
 
-  void formatAsLeaf(int valueBytes) {
+  void formatAsLeaf(int valueBytes, boolean withLsn) {
+    page.putShort(FORMAT, withLsn ? WITH_LSN : 0);
     format(0, valueBytes, NONE);
   }
 
@@ -145,19 +156,20 @@ final class Node {
   /** Moves all of the root's entries to a new page, which becomes its only child. */
   void pushDownInto(Node child) {
     moveEntries(0, child);
-    format(page.getInt(LEVEL) + 1, Long.BYTES, NONE);
+    format(page.getShort(LEVEL) + 1, Long.BYTES, NONE);
     putChild(Long.MIN_VALUE, child.page.pageNumber());
   }
 
   private void moveEntries(int fromSlot, Node target) {
-    target.format(page.getInt(LEVEL), width(), next());
+    target.page.putShort(FORMAT, page.getShort(FORMAT));
+    target.format(page.getShort(LEVEL), width(), next());
     page.copyTo(offset(fromSlot), target.page, ENTRIES, usedBytes() - offset(fromSlot));
     target.page.putInt(COUNT, count() - fromSlot);
     page.putInt(COUNT, fromSlot);
   }
 
   private void format(int level, int width, long next) {
-    page.putInt(LEVEL, level);
+    page.putShort(LEVEL, (short) level);
     page.putInt(COUNT, 0);
     page.putInt(WIDTH, width);
     page.putLong(NEXT, next);

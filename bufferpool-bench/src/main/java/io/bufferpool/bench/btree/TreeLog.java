@@ -1,5 +1,6 @@
 package io.bufferpool.bench.btree;
 
+import io.bufferpool.CorruptPageException;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import io.bufferpool.bench.log.RedoLog;
@@ -62,7 +63,7 @@ final class TreeLog {
     ByteBuffer record = ByteBuffer.allocate(length).put(IMAGES).putInt(nodes[0].page.pageSize());
     for (Node node : nodes) {
       record.putLong(node.page.pageNumber()).putInt(node.usedBytes());
-      record.put(node.page.buffer().limit(node.usedBytes()));
+      record.put(node.page.readOnlyBuffer().limit(node.usedBytes()));
     }
     long lsn = log.append(record.flip());
     for (Node node : nodes) {
@@ -77,8 +78,11 @@ final class TreeLog {
    * log alone, and it does not matter whether the stored page is old, new or torn. A put or delete
    * that comes before its page's first image raced with the checkpoint. It is skipped: the image
    * includes it.
+   *
+   * <p>Pages that keep their LSN need no such image, and under a double-write file have none. A put or delete is then redone if the page is older. If
+   * the page is torn, its image follows.
    */
-  void recover(PagedFile file) throws IOException {
+  void recover(PagedFile file, boolean withLsn) throws IOException {
     Set<Long> restored = new HashSet<>();
     log.replay((lsn, record) -> {
       try (PageCursor page = file.cursor()) {
@@ -87,14 +91,16 @@ final class TreeLog {
           case IMAGES -> {
             checkPageSize(file.pageSize(), record.getInt());
             while (record.hasRemaining()) {
-              redoImage(page, record);
+              redoImage(page, record, withLsn);
               page.setLsn(lsn);
               restored.add(page.pageNumber());
             }
           }
           case PUT, DELETE -> {
             long number = record.getLong();
-            if (restored.contains(number)) {
+            if (withLsn) {
+              redoIfOlder(page, number, kind, record, lsn);
+            } else if (restored.contains(number)) {
               page.write(number);
               redoChange(kind, new Node(page), record);
               page.setLsn(lsn);
@@ -116,11 +122,29 @@ final class TreeLog {
     }
   }
 
-  private static void redoImage(PageCursor page, ByteBuffer record) throws IOException {
-    page.overwrite(record.getLong());
+  private static void redoImage(PageCursor page, ByteBuffer record, boolean withLsn)
+      throws IOException {
+    long number = record.getLong();
     byte[] image = new byte[record.getInt()];
     record.get(image);
+    BTree.checkFormat(image[Node.FORMAT] == Node.WITH_LSN, withLsn);
+    page.overwrite(number);
     page.putBytes(0, image);
+  }
+
+  /** Dirties the page in either case, because a force that failed may have left it in the OS cache alone. */
+  private static void redoIfOlder(
+      PageCursor page, long number, byte kind, ByteBuffer record, long lsn) throws IOException {
+    try {
+      page.write(number);
+    } catch (CorruptPageException torn) {
+      return;
+    }
+    Node leaf = new Node(page);
+    if (leaf.lsn() < lsn) {
+      redoChange(kind, leaf, record);
+    }
+    page.setLsn(lsn);
   }
 
   private static void redoChange(byte kind, Node leaf, ByteBuffer record) {

@@ -29,6 +29,7 @@ final class KillRounds implements Closeable {
   private final SplittableRandom random;
   private final IoMethod method;
   private final boolean direct;
+  private final Protection protection;
   private Script script = KillChild.script(0);
   private long[] acknowledged = new long[KillChild.WRITERS];
   private long rounds;
@@ -36,7 +37,8 @@ final class KillRounds implements Closeable {
   private int killsWithRing;
 
   /** Takes over an empty folder, and deletes it at close. */
-  KillRounds(Path folder, long seed, IoMethod method, boolean direct) {
+  KillRounds(Path folder, long seed, IoMethod method, boolean direct, Protection protection) {
+    this.protection = protection;
     this.method = method;
     this.direct = direct;
     this.folder = folder;
@@ -60,7 +62,7 @@ final class KillRounds implements Closeable {
     }
     runAndKill(rounds % 5 == 0 ? 0 : random.nextInt(1, MAX_COMMITS));
     // No checkpoint here, so the next child has the same log to redo.
-    try (Ledger ledger = KillChild.open(folder, script, method)) {
+    try (Ledger ledger = KillChild.open(folder, script, method, protection)) {
       ledger.recover(script, folder, direct);
       acknowledged = Audit.check(ledger, script, acknowledged);
     }
@@ -132,7 +134,8 @@ final class KillRounds implements Closeable {
             folder.toString(),
             Long.toString(script.seed()),
             method.name(),
-            Boolean.toString(direct))
+            Boolean.toString(direct),
+            protection.name())
         .redirectErrorStream(true)
         .start();
   }

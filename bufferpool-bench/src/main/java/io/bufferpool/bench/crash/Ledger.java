@@ -1,6 +1,7 @@
 package io.bufferpool.bench.crash;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.ChangeSet;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PageHook;
@@ -22,10 +23,11 @@ import java.util.List;
  */
 final class Ledger implements Closeable {
   static final String LOG = "log";
+  static final String DOUBLE_WRITE = "double-write";
   static final int CELLS = 0;
 
   private static final String DATA = "data";
-  private static final FileOptions OPTIONS =
+  private static final FileOptions CHECKED =
       FileOptions.defaults().withHook(PageHook.crc32c(PageRecords.CHECKSUM_OFFSET));
 
   /** Opens a store by name. */
@@ -38,16 +40,19 @@ final class Ledger implements Closeable {
   final RedoLog log;
   final BufferPool pool;
   final List<PagedFile> files = new ArrayList<>();
+  private final FileOptions options;
 
   /** Takes over a log and a pool that was built with it. Call {@link #recover} next. */
-  Ledger(RedoLog log, BufferPool pool) {
+  Ledger(RedoLog log, BufferPool pool, Protection protection) {
+    this.options =
+        protection == Protection.IMAGES ? CHECKED : CHECKED.withLsnAt(PageRecords.LSN_OFFSET);
     this.log = log;
     this.pool = pool;
   }
 
   void recover(Script script, Stores stores) throws IOException {
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(stores.open(DATA + file), OPTIONS));
+      files.add(pool.open(stores.open(DATA + file), options));
     }
     redo();
   }
@@ -55,7 +60,7 @@ final class Ledger implements Closeable {
   /** Recovers from files that the pool opens by path, as direct I/O and io_uring need. */
   void recover(Script script, Path folder, boolean direct) throws IOException {
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(folder.resolve(DATA + file), OPTIONS.withDirectIo(direct)));
+      files.add(pool.open(folder.resolve(DATA + file), options.withDirectIo(direct)));
     }
     redo();
   }
@@ -81,6 +86,56 @@ final class Ledger implements Closeable {
         held.get(index).page().close();
       }
     }
+  }
+
+  /**
+   * Makes a change that allocates nothing through a change set, one page at a time. Returns the LSN that commits it, or 0 if it is aborted.
+   *
+   * @param between runs between the pages and before the end, with no page held
+   */
+  long applyInSet(Change change, boolean commit, Step between) throws IOException {
+    for (Addition addition : change.additions()) {
+      grow(addition.page());
+    }
+    try (ChangeSet set = pool.changeSet()) {
+      for (Addition addition : change.additions()) {
+        try (PageCursor page = files.get(CELLS).write(addition.page())) {
+          set.add(page);
+          PageRecords.add(page, addition.cell(), addition.amount());
+        }
+        between.run();
+      }
+      return !commit
+          ? 0
+          : set.commit(pages -> {
+            ByteBuffer record = PageRecords.newRecord(pages.size(), pool.pageSize());
+            pages.forEach(page -> PageRecords.putImage(record, CELLS, page, pool.pageSize()));
+            long lsn = log.append(record.flip());
+            pages.forEach(page -> PageRecords.setLsn(page, lsn));
+            return lsn;
+          });
+    }
+  }
+
+  /** Work that may fail. */
+  interface Step {
+    void run() throws IOException;
+  }
+
+  /** A new page is written whatever becomes of its set, so it is logged first. */
+  private void grow(long page) throws IOException {
+    if (page >= files.get(CELLS).pageCount()) {
+      apply(new Change(List.of(new Addition(page, 0, 0)), 0), () -> {});
+    }
+  }
+
+  /** Copies the files, and returns the point from which redo makes the copies consistent. */
+  long backUp(Stores targets) throws IOException {
+    long redoPoint = Math.max(pool.redoLsn(), log.redoPoint());
+    for (int file = 0; file < files.size(); file++) {
+      files.get(file).copyTo(targets.open(DATA + file));
+    }
+    return redoPoint;
   }
 
   private void hold(Change change, List<Held> held) throws IOException {
@@ -139,6 +194,11 @@ final class Ledger implements Closeable {
 
   void checkpoint() throws IOException {
     log.setRedoPoint(pool.checkpoint());
+  }
+
+  /** Moves the redo point on to within so many bytes of the log's end. */
+  void checkpointWithin(long bytes) throws IOException {
+    log.setRedoPoint(pool.checkpointTo(log.currentLsn() - bytes));
   }
 
   /** Stops as a crash would, writing nothing. */

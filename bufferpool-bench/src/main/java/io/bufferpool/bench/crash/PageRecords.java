@@ -18,7 +18,7 @@ import java.util.List;
 final class PageRecords {
   static final int CHECKSUM_OFFSET = 0;
 
-  private static final int LSN_OFFSET = 8;
+  static final int LSN_OFFSET = 8;
   private static final int FIRST_CELL = 16;
   private static final int IMAGE = -1;
   private static final int ENTRY_HEADER_BYTES = 1 + Long.BYTES + Integer.BYTES;

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /**
  * Named stores on the heap that behave as badly as a real disk may. Transfers can be short, any
@@ -31,7 +31,7 @@ public final class SimulatedDisk {
   private final Random random;
   private final int sectorBytes;
   private final Map<String, SimulatedFile> files = new TreeMap<>();
-  private volatile Consumer<String> listener = name -> {};
+  private volatile BiConsumer<String, Boolean> listener = (name, force) -> {};
   private long operations;
   private long failingOperation = NEVER;
   private boolean lasting;
@@ -81,8 +81,8 @@ public final class SimulatedDisk {
     return fingerprint;
   }
 
-  /** Sets what is told a store's name before each write and force, under no lock of the disk. */
-  void beforeChange(Consumer<String> listener) {
+  /** Sets what is told a store's name, and whether it is a force, before each write and force, under no lock of the disk. */
+  void beforeChange(BiConsumer<String, Boolean> listener) {
     this.listener = listener;
   }
 
@@ -121,7 +121,7 @@ public final class SimulatedDisk {
 
     @Override
     public int write(ByteBuffer source, long position) throws IOException {
-      listener.accept(name);
+      listener.accept(name, false);
       synchronized (SimulatedDisk.this) {
         int length = source.remaining();
         if (position + length >= Integer.MAX_VALUE) {
@@ -141,7 +141,7 @@ public final class SimulatedDisk {
 
     @Override
     public void force() throws IOException {
-      listener.accept(name);
+      listener.accept(name, true);
       synchronized (SimulatedDisk.this) {
         if (operations + 1 == failingOperation && !lasting) {
           file.forgetWrites();

@@ -8,6 +8,7 @@ import io.bufferpool.Topology;
 import io.bufferpool.WriteAheadLog;
 import io.bufferpool.bench.log.RedoLog;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -23,6 +24,9 @@ final class Simulation {
   record Result(
       int crashes, int crashesInRecovery, int checkpointWaits, int overtakes, long fingerprint) {}
 
+  /** Copies of the files on a disk of their own, and where their redo starts. */
+  private record Backup(SimulatedDisk disk, long redoPoint) {}
+
   private static final int LIVES = 4;
   private static final int WRITERS = 2;
   private static final int PAGE_SIZE = 512;
@@ -32,20 +36,27 @@ final class Simulation {
   private final SplittableRandom random;
   private final SimulatedDisk disk;
   private final Script script;
+  private final Protection protection;
   private final List<DelayedStore> stores = new ArrayList<>();
   private long[] made = new long[WRITERS];
   private long[] acknowledged = new long[WRITERS];
   private @Nullable SteppedCheckpoint checkpoint;
+  private @Nullable Backup backup;
   private int node;
   private int crashesInRecovery;
   private int checkpointWaits;
 
   private Simulation(long seed) {
+    protection = Protection.values()[Math.floorMod(seed, Protection.values().length)];
     random = new SplittableRandom(seed);
     disk = new SimulatedDisk(random.nextLong(), SECTOR_BYTES);
     script = new Script(seed, WRITERS, 2, random.nextInt(4, 20), PAGE_SIZE);
-    disk.beforeChange(name -> {
-      if (!name.equals(Ledger.LOG)) { // A pause there would keep the log's lock.
+    // A pause in the log or the double-write file would keep its lock. The latter's holder may
+    // force any file, or mend a failed write.
+    disk.beforeChange((name, force) -> {
+      if (!name.equals(Ledger.LOG)
+          && !name.equals(Ledger.DOUBLE_WRITE)
+          && !(protection == Protection.DOUBLE_WRITE && (force || disk.hasFailed()))) {
         mayPauseCheckpoint();
       }
     });
@@ -67,9 +78,30 @@ final class Simulation {
     }
     try (Ledger ledger = open()) {
       recoverAndAudit(ledger);
+      if (backup != null) {
+        restoreAndAudit(backup, ledger.log);
+      }
     }
     int overtakes = stores.stream().mapToInt(DelayedStore::overtakes).sum();
     return new Result(LIVES, crashesInRecovery, checkpointWaits, overtakes, disk.fingerprint());
+  }
+
+  /** The backup and the log that has been written since must give exactly what the files have now. */
+  private void restoreAndAudit(Backup saved, RedoLog log) throws IOException {
+    saved.disk().cutPower();
+    log.copyTo(saved.disk().open(Ledger.LOG), saved.redoPoint());
+    RedoLog copy = RedoLog.open(saved.disk().open(Ledger.LOG));
+    BufferPool pool = BufferPool.builder()
+        .pageSize(PAGE_SIZE)
+        .frames(16)
+        .topology(Topology.simulated(1, () -> 0))
+        .backgroundWriter(false)
+        .writeAheadLog(copy)
+        .build();
+    try (Ledger restored = new Ledger(copy, pool, protection)) {
+      restored.recover(script, saved.disk()::open);
+      Audit.check(restored, script, made);
+    }
   }
 
   private void live() throws IOException {
@@ -97,7 +129,7 @@ final class Simulation {
   private Ledger open() throws IOException {
     RedoLog log = RedoLog.open(disk.open(Ledger.LOG));
     int nodes = random.nextInt(1, 3);
-    BufferPool pool = BufferPool.builder()
+    BufferPool.Builder builder = BufferPool.builder()
         .pageSize(PAGE_SIZE)
         .frames(random.nextInt(Script.MAX_HELD + 2, random.nextInt(4) == 0 ? 48 : 14))
         .topology(Topology.simulated(nodes, () -> node % nodes))
@@ -106,9 +138,15 @@ final class Simulation {
         .placement(pick(Placement.values()))
         .sampling(false) // It goes by thread id, which no seed decides.
         .backgroundWriter(false)
-        .writeAheadLog(new PausingLog(log))
-        .build();
-    return new Ledger(log, pool);
+        .writeAheadLog(new PausingLog(log));
+    if (protection == Protection.DOUBLE_WRITE) {
+      builder.doubleWrite(disk.open(Ledger.DOUBLE_WRITE));
+    }
+    try {
+      return new Ledger(log, builder.build(), protection);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   private <T> T pick(T[] values) {
@@ -152,7 +190,11 @@ final class Simulation {
     } else if (running != null && (choice < 6 || !hasFramesForChange(ledger.pool))) {
       running.step();
     } else if (running == null && choice == 0) {
-      ledger.checkpoint();
+      anyCheckpoint(ledger).run();
+    } else if (running == null && choice == 6 && random.nextInt(3) == 0) {
+      backUp(ledger);
+    } else if (running == null && choice == 7) {
+      changeInSet(ledger);
     } else if (running == null && choice == 1) {
       ledger.files.get(random.nextInt(ledger.files.size())).flush();
     } else if (choice >= 16) {
@@ -160,9 +202,53 @@ final class Simulation {
       acknowledged = made.clone();
     } else {
       if (running == null && choice == 2) {
-        checkpoint = new SteppedCheckpoint(ledger);
+        checkpoint = new SteppedCheckpoint(anyCheckpoint(ledger));
       }
       change(ledger);
+    }
+  }
+
+  /** Returns a whole checkpoint, or a step to some way behind the log's end. */
+  private Ledger.Step anyCheckpoint(Ledger ledger) {
+    long behind = random.nextInt(8 * PAGE_SIZE);
+    return random.nextBoolean() ? ledger::checkpoint : () -> ledger.checkpointWithin(behind);
+  }
+
+  /** Changes come between the writes of the copy, so that its files are of different moments. */
+  private void backUp(Ledger ledger) throws IOException {
+    SimulatedDisk target = new SimulatedDisk(random.nextLong(), SECTOR_BYTES);
+    try {
+      backup = new Backup(target, ledger.backUp(name -> {
+        change(ledger);
+        return target.open(name);
+      }));
+    } finally {
+      stores.forEach(DelayedStore::drain);
+    }
+  }
+
+  /** Commits or aborts a change through a set, with checkpoints, flushes and backups while it is half made. */
+  private void changeInSet(Ledger ledger) throws IOException {
+    int writer = random.nextInt(WRITERS);
+    boolean commit = random.nextBoolean();
+    Script.Change change = script.change(writer, made[writer] + 1);
+    if (change.stamp() == 0) {
+      ledger.applyInSet(change, commit, () -> {
+        switch (random.nextInt(6)) {
+          case 0 -> anyCheckpoint(ledger).run();
+          case 1 -> ledger.files.get(Ledger.CELLS).flush();
+          case 2 -> {
+            SimulatedDisk target = new SimulatedDisk(random.nextLong(), SECTOR_BYTES);
+            try {
+              backup = new Backup(target, ledger.backUp(target::open));
+            } finally {
+              stores.forEach(DelayedStore::drain);
+            }
+          }
+          default -> {}
+        }
+      });
+      made[writer] += commit ? 1 : 0;
     }
   }
 
@@ -174,13 +260,18 @@ final class Simulation {
         .distinct()
         .sorted()
         .toArray();
-    int longestRun = 0; // Besides those that wait, it has one run of adjacent pages in hand.
+    int longestRun =
+        0; // Besides those that wait, it has one run of adjacent pages in hand, or a whole batch
+    // for the double-write file.
     for (int index = 0, run = 0; index < dirty.length; index++) {
       run = index > 0 && dirty[index] == dirty[index - 1] + 1 ? run + 1 : 1;
       longestRun = Math.max(longestRun, run);
     }
     int waiting = stores.stream().mapToInt(DelayedStore::waitingBytes).sum() / PAGE_SIZE;
-    return pool.frames() - waiting - longestRun >= Script.MAX_HELD;
+    long inHand = protection == Protection.DOUBLE_WRITE
+        ? pool.inspect().filter(FrameInfo::dirty).count()
+        : longestRun;
+    return pool.frames() - waiting - inHand >= Script.MAX_HELD;
   }
 
   private void change(Ledger ledger) throws IOException {

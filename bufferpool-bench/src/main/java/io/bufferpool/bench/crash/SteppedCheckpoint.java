@@ -24,14 +24,14 @@ final class SteppedCheckpoint {
   private boolean started;
   private boolean parked;
 
-  SteppedCheckpoint(Ledger ledger) {
-    thread = new Thread(() -> run(ledger), "stepped-checkpoint");
+  SteppedCheckpoint(Ledger.Step checkpoint) {
+    thread = new Thread(() -> run(checkpoint), "stepped-checkpoint");
     thread.setDaemon(true);
   }
 
-  private void run(Ledger ledger) {
+  private void run(Ledger.Step checkpoint) {
     try {
-      ledger.checkpoint();
+      checkpoint.run();
     } catch (IOException | RuntimeException | Error e) {
       failure = e;
     }

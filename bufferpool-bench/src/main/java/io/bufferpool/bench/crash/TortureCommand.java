@@ -71,6 +71,13 @@ public final class TortureCommand implements Callable<Integer> {
   private boolean direct;
 
   @Option(
+      names = "--protection",
+      paramLabel = "MODE",
+      description =
+          "Their guard against torn pages: ${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}. Seeds take turns at all three.")
+  private Protection protection = Protection.IMAGES;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -150,7 +157,7 @@ public final class TortureCommand implements Callable<Integer> {
   private String kill() throws IOException, InterruptedException {
     IoMethod method = obtainedMethod();
     Path folder = Files.createTempDirectory(dir, "bufferpool-torture");
-    KillRounds rounds = new KillRounds(folder, firstSeed, method, direct);
+    KillRounds rounds = new KillRounds(folder, firstSeed, method, direct, protection);
     try (ProgressBar bar = ProgressBar.start("kills", kills)) {
       for (int round = 0; round < kills; round++) {
         try {

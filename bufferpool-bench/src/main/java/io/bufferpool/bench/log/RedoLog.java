@@ -80,10 +80,7 @@ public final class RedoLog implements WriteAheadLog, Closeable {
   /** Passes on each durable record after the redo point. Holds no lock, so redo may use the pool. */
   public void replay(Redo redo) throws IOException {
     for (long lsn = redoPoint, end = durableLsn; lsn < end; ) {
-      ByteBuffer record = file.readFrame(lsn);
-      if (record == null) {
-        throw new IOException(store + " is damaged at " + lsn + "; restore it from a backup");
-      }
+      ByteBuffer record = readRecord(lsn);
       lsn += LogFile.HEADER_BYTES + record.remaining();
       redo.apply(lsn, record);
     }
@@ -156,6 +153,32 @@ public final class RedoLog implements WriteAheadLog, Closeable {
     } finally {
       flushLock.unlock();
     }
+  }
+
+  /**
+   * Flushes the log, and copies it from a redo point to an empty store, for a backup. Records keep their LSNs, so the copy begins with a hole. The
+   * store is forced and left open.
+   */
+  public void copyTo(PageStore target, long from) throws IOException {
+    flushTo(currentLsn);
+    LogFile copy = new LogFile(target);
+    copy.claim();
+    long start = Math.max(from, LogFile.FIRST_RECORD);
+    for (long lsn = start, end = durableLsn; lsn < end; ) {
+      ByteBuffer frame = LogFile.frame(readRecord(lsn), lsn);
+      copy.write(frame, lsn);
+      lsn += frame.limit();
+    }
+    copy.writeMaster(0, start);
+    target.force();
+  }
+
+  private ByteBuffer readRecord(long lsn) throws IOException {
+    ByteBuffer record = file.readFrame(lsn);
+    if (record == null) {
+      throw new IOException(store + " is damaged at " + lsn + "; restore it from a backup");
+    }
+    return record;
   }
 
   /** Closes the store. Records that were not flushed are lost, as in a crash. */

@@ -7,5 +7,6 @@ package io.bufferpool.bench.ycsb;
  * @param threads how many clients run
  * @param millis how long a run is measured for
  * @param commitEvery how many of its writes a client commits at once
+ * @param redoBytes the bound on the log to redo, or 0 for no checkpoints
  */
-record Plan(int records, int threads, int millis, int commitEvery) {}
+record Plan(int records, int threads, int millis, int commitEvery, long redoBytes) {}

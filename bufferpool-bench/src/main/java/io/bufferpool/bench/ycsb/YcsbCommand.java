@@ -1,21 +1,19 @@
 package io.bufferpool.bench.ycsb;
 
-import io.bufferpool.BufferPool;
-import io.bufferpool.PageStore;
 import io.bufferpool.bench.btree.BTree;
 import io.bufferpool.bench.btree.Session;
+import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.TempFiles;
 import io.bufferpool.bench.cli.UserError;
 import io.bufferpool.bench.report.Column;
 import io.bufferpool.bench.report.ReportOptions;
 import io.bufferpool.bench.report.Table;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
@@ -35,6 +33,13 @@ import picocli.CommandLine.Spec;
 public final class YcsbCommand implements Callable<Integer> {
   /** Generous for a record's share of a page, and of the log that loading it writes. */
   private static final long DISK_BYTES_PER_RECORD = 1000;
+
+  /** How the tree guards against torn pages. */
+  enum Protection {
+    IMAGES,
+    LSN,
+    DOUBLE_WRITE
+  }
 
   private static final int RECORDS_PER_FRAME_IN_LOAD = 32;
   private static final int RECORDS_PER_COMMIT_IN_LOAD = 10_000;
@@ -78,6 +83,31 @@ public final class YcsbCommand implements Callable<Integer> {
       description = "Where the files are made (default: ${DEFAULT-VALUE}).")
   private Path folder;
 
+  @Option(
+      names = "--protection",
+      paramLabel = "MODE",
+      split = ",",
+      defaultValue = "images",
+      description =
+          "Guards against torn pages to compare: any of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
+  private List<Protection> protections;
+
+  @Option(
+      names = "--times-pool",
+      paramLabel = "N",
+      defaultValue = "4",
+      description = "The tree's size over that of the small pool (default: ${DEFAULT-VALUE}).")
+  private int timesPool;
+
+  @Option(
+      names = "--redo-bound",
+      paramLabel = "SIZE",
+      converter = ByteSize.class,
+      defaultValue = "0",
+      description =
+          "Makes checkpoints in steps, to keep the log to redo near this size (default: none).")
+  private long redoBytes;
+
   @Mixin
   private ReportOptions report;
 
@@ -93,7 +123,8 @@ public final class YcsbCommand implements Callable<Integer> {
     UserError.checkRange("--threads", threads, 1, Math.min(256, records / 1000));
     UserError.checkRange("--millis", millis, 1, 60_000);
     UserError.checkRange("--commit-every", commitEvery, 1, 10_000);
-    Plan plan = new Plan(records, threads, millis, commitEvery);
+    UserError.checkRange("--times-pool", timesPool, 1, Math.min(100, records / 1000));
+    Plan plan = new Plan(records, threads, millis, commitEvery, redoBytes);
     Table table = new Table(
         "YCSB on the B+tree: " + records + " records, " + threads + " threads, results checked",
         Column.text("mix"),
@@ -104,19 +135,32 @@ public final class YcsbCommand implements Callable<Integer> {
         Column.decimal("p50_us", 1),
         Column.decimal("p99_us", 1),
         Column.decimal("misses_per_op", 3),
-        Column.count("log_bytes_per_op"));
-    Path loaded = TempFiles.create(folder, "ycsb-loaded");
-    try {
-      TempFiles.checkSpace(folder, records * DISK_BYTES_PER_RECORD, "--records");
-      note("Loading " + records + " records");
-      int pages = withTree(loaded, records / RECORDS_PER_FRAME_IN_LOAD, this::load);
-      for (Mix mix : mixes.isEmpty() ? List.of(Mix.values()) : mixes) {
-        note("Running " + mix);
-        addRow(table, mix, "in memory", pages, 2 * pages, run(loaded, 2 * pages, mix, plan));
-        addRow(table, mix, "4x pool", pages, pages / 4, run(loaded, pages / 4, mix, plan));
+        Column.count("log_bytes_per_op"),
+        Column.text("protection"),
+        Column.decimal("most_redo_mib", 1));
+
+    for (Protection protection : protections) {
+      try (TreeFiles loaded = new TreeFiles(folder)) {
+        TempFiles.checkSpace(folder, records * DISK_BYTES_PER_RECORD, "--records");
+        note("Loading " + records + " records");
+        int pages;
+        try (BTree tree = loaded.open(records / RECORDS_PER_FRAME_IN_LOAD, protection)) {
+          pages = load(tree);
+        }
+        for (Mix mix : mixes.isEmpty() ? List.of(Mix.values()) : mixes) {
+          note("Running " + mix);
+          for (int frames : new int[] {2 * pages, pages / timesPool}) {
+            addRow(
+                table,
+                mix,
+                frames > pages ? "in memory" : timesPool + "x pool",
+                pages,
+                frames,
+                protection,
+                run(loaded, frames, protection, mix, plan));
+          }
+        }
       }
-    } finally {
-      Files.deleteIfExists(loaded);
     }
     report.print(table, spec.commandLine().getOut());
     return 0;
@@ -138,37 +182,27 @@ public final class YcsbCommand implements Callable<Integer> {
     return Math.toIntExact(tree.pageCount());
   }
 
-  private Run.Result run(Path loaded, int frames, Mix mix, Plan plan) throws IOException {
-    Path copy = TempFiles.create(folder, "ycsb-data");
-    try {
-      Files.copy(loaded, copy, StandardCopyOption.REPLACE_EXISTING);
-      return withTree(copy, frames, tree -> new Run(tree, mix, plan).measure());
-    } finally {
-      Files.deleteIfExists(copy);
-    }
-  }
-
-  private interface Work<T> {
-    T on(BTree tree) throws IOException;
-  }
-
-  /** A tree that was closed needs nothing from its log, so each use has a new one. */
-  private <T> T withTree(Path data, int frames, Work<T> work) throws IOException {
-    Path log = TempFiles.create(folder, "ycsb-log");
-    try (PageStore dataStore = PageStore.open(data);
-        BTree tree = BTree.open(
-            BufferPool.builder().frames(frames),
-            dataStore,
-            PageStore.open(log),
-            Records.VALUE_BYTES)) {
-      return work.on(tree);
-    } finally {
-      Files.deleteIfExists(log);
+  /** Each run restores a backup of the loaded tree. */
+  private Run.Result run(TreeFiles loaded, int frames, Protection protection, Mix mix, Plan plan)
+      throws IOException {
+    try (TreeFiles copy = new TreeFiles(folder)) {
+      try (BTree source = loaded.open(frames, protection)) {
+        copy.receive(source);
+      }
+      try (BTree tree = copy.open(frames, protection)) {
+        return new Run(tree, mix, plan).measure();
+      }
     }
   }
 
   private static void addRow(
-      Table table, Mix mix, String data, int pages, int frames, Run.Result result) {
+      Table table,
+      Mix mix,
+      String data,
+      int pages,
+      int frames,
+      Protection protection,
+      Run.Result result) {
     double operations = (double) result.latencyNanos().getTotalCount();
     table.add(
         mix,
@@ -179,7 +213,9 @@ public final class YcsbCommand implements Callable<Integer> {
         result.latencyNanos().getValueAtPercentile(50) / 1e3,
         result.latencyNanos().getValueAtPercentile(99) / 1e3,
         result.pool().misses() / operations,
-        result.logBytes() / operations);
+        result.logBytes() / operations,
+        protection.name().toLowerCase(Locale.ROOT),
+        ByteSize.mebibytes(result.mostRedoBytes()));
   }
 
   private void note(String text) {

@@ -2,20 +2,27 @@ package io.bufferpool.bench.btree;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.bench.crash.SimulatedDisk;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One thread and no background writer, so that a seed replays a failure. */
 class BTreeCrashTest {
@@ -29,20 +36,38 @@ class BTreeCrashTest {
   private final TreeMap<Long, Long> committed = new TreeMap<>();
   private final List<Change> uncommitted = new ArrayList<>();
 
+  /** 0 for images, 1 for images with LSNs in the pages, and 2 for a double-write file. */
+  private int mode;
+
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("btree.seeds", 20));
+    return LongStream.range(0, Long.getLong("btree.seeds", 60));
+  }
+
+  private BTree open(SimulatedDisk disk) throws IOException {
+    try {
+      return mode == 0
+          ? Trees.open(disk, pool())
+          : BTree.openWithLsns(
+              mode == 2 ? pool().doubleWrite(disk.open("double")) : pool(),
+              disk.open("data"),
+              disk.open("log"),
+              Trees.VALUE_BYTES);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void recoveryKeepsEveryCommitAndAPrefixOfTheRest(long seed) throws IOException {
     Random random = new Random(seed);
+    mode = (int) (seed % 3);
     SimulatedDisk disk = new SimulatedDisk(seed, 64);
     for (int crash = 0; crash < 6; crash++) {
       runUntilFailure(disk, random, 1 + random.nextInt(600));
       runUntilFailure(disk, random, 0);
     }
-    try (BTree tree = Trees.open(disk, pool())) {
+    try (BTree tree = open(disk)) {
       checkRecovered(tree);
     }
     assertFalse(committed.isEmpty());
@@ -72,6 +97,60 @@ class BTreeCrashTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void aBackupBesideAWriterRestoresAPrefixOfItsChanges(int chosen) throws Exception {
+    mode = chosen;
+    SimulatedDisk copy = new SimulatedDisk(2, 64);
+    AtomicLong made = new AtomicLong();
+    long before;
+    try (BTree tree = open(new SimulatedDisk(1, 64))) {
+      AtomicBoolean done = new AtomicBoolean();
+      FutureTask<Void> writer = new FutureTask<>(() -> {
+        try (Session session = tree.session()) {
+          for (long step = 0; !done.get(); made.set(++step)) {
+            session.put(step * 37 % 500, Trees.value(step));
+            tree.boundRedo(20_000);
+          }
+        }
+        return null;
+      });
+      new Thread(writer).start();
+      while (made.get() < 1000 && !writer.isDone()) {
+        Thread.yield();
+      }
+      before = made.get();
+      try {
+        tree.backUp(copy.open("data"), copy.open("log"));
+      } finally {
+        done.set(true);
+        writer.get();
+      }
+    }
+    copy.cutPower();
+    try (BTree restored = open(copy)) {
+      TreeMap<Long, Long> found = Trees.contents(restored);
+      long last = Collections.max(found.values());
+      assertTrue(last >= before - 1);
+      LongStream.rangeClosed(0, last).forEach(step -> committed.put(step * 37 % 500, step));
+      assertEquals(committed, found);
+    }
+  }
+
+  @Test
+  void aTreeIsOpenedOnlyInTheWayThatItWasMade() throws IOException {
+    SimulatedDisk plain = new SimulatedDisk(1, 64);
+    SimulatedDisk withLsns = new SimulatedDisk(1, 64);
+    open(plain).close();
+    mode = 1;
+    open(withLsns).close();
+    assertThrows(IllegalArgumentException.class, () -> open(plain));
+    assertThrows(IllegalArgumentException.class, () -> Trees.open(withLsns, pool()));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> Trees.open(plain, pool().doubleWrite(plain.open("double"))));
+  }
+
   /** Fails the nth operation after recovery, or for 0 an early one, which may be within it. */
   private void runUntilFailure(SimulatedDisk disk, Random random, int nth) throws IOException {
     if (nth == 0) {
@@ -79,7 +158,7 @@ class BTreeCrashTest {
     }
     BTree tree = null;
     try {
-      tree = Trees.open(disk, pool());
+      tree = open(disk);
       checkRecovered(tree);
       if (nth > 0) {
         disk.failAt(nth, true);
@@ -115,6 +194,9 @@ class BTreeCrashTest {
           uncommitted.clear();
         } else if (random.nextInt(40) == 0) {
           tree.checkpoint();
+        } else if (random.nextInt(20) == 0) {
+          tree.boundRedo(2000);
+          assertTrue(tree.redoBytes() <= 2000);
         }
       }
     }

@@ -140,7 +140,8 @@ class EveryFailureTest {
             .backgroundWriter(false)
             .timeout(Duration.ofSeconds(5))
             .writeAheadLog(log)
-            .build());
+            .build(),
+        Protection.IMAGES);
   }
 
   private interface Step {

@@ -27,6 +27,10 @@ public class ExampleScope {
       return current.incrementAndGet();
     }
 
+    public long appendImages(List<PageCursor> pages) {
+      return current.incrementAndGet();
+    }
+
     public long appendPut(long page, int offset, long value) {
       return current.incrementAndGet();
     }

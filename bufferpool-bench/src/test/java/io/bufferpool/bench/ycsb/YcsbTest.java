@@ -60,7 +60,7 @@ class YcsbTest {
             disk.open("log"),
             Records.VALUE_BYTES);
         Session session = tree.session()) {
-      Run run = new Run(tree, Mix.A, new Plan(1, 1, 1, 1));
+      Run run = new Run(tree, Mix.A, new Plan(1, 1, 1, 1, 0));
       assertAuditSays(run, "is missing");
       session.put(0, Records.value(1, Records.LOADED));
       assertAuditSays(run, "foreign");

@@ -105,6 +105,11 @@ public final class FrameProbe {
     return file().latches().trySeize(page, state);
   }
 
+  /** As {@link #trySeize}, for a page that may also leave the pool. */
+  public boolean trySeizeToEvict() {
+    return !file().isPinned(page) && trySeize();
+  }
+
   void awaitWrite(Deadline deadline) {
     file().awaitWrite(page, deadline);
   }

@@ -83,7 +83,7 @@ public final class FrameRing implements FrameSupply {
     if (isStillOurs(file, address) && probe.isDirty()) {
       writer.tryWrite(file, probe.page(), count, WriteCause.RING);
     }
-    if (!isStillOurs(file, address) || probe.isDirty() || !probe.trySeize()) {
+    if (!isStillOurs(file, address) || probe.isDirty() || !probe.trySeizeToEvict()) {
       return false;
     }
     residents.evict(probe);

@@ -6,10 +6,12 @@ import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -186,7 +188,8 @@ public final class FrameSearch {
   }
 
   private boolean evictInspected(Partition target, int frame, Resort resort) {
-    if ((probe.isDirty() && !(mayWrite(target, resort) && clean(frame))) || !probe.trySeize()) {
+    if ((probe.isDirty() && !(mayWrite(target, resort) && clean(target, frame)))
+        || !probe.trySeizeToEvict()) {
       return false;
     }
     residents.evict(probe);
@@ -208,14 +211,18 @@ public final class FrameSearch {
   }
 
   /** Writes the inspected page, and tells whether it is then clean and still unwanted. */
-  private boolean clean(int frame) {
+  private boolean clean(Partition target, int frame) {
     int usage = probe.usage();
     try {
       probe.file().durability().check();
       if (beforeWrite != null) {
         beforeWrite.run();
       }
-      writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
+      if (probe.file().isRepairable()) {
+        writer.tryWriteEach(probe.file(), withNextVictims(target, frame), WriteCause.EVICTION);
+      } else {
+        writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
+      }
     } catch (IOException | RuntimeException e) {
       unwritable = new HashSet<>(unwritable);
       unwritable.add(probe.file());
@@ -227,5 +234,23 @@ public final class FrameSearch {
       return false;
     }
     return sweep.isAvailable(frame) && probe.usage() <= usage && !probe.isDirty();
+  }
+
+  /** Each write through the double-write file costs a force, so the same file's next dirty victims go with the inspected one. */
+  private long[] withNextVictims(Partition target, int frame) {
+    FrameProbe next = residents.probe();
+    LongStream.Builder pages = LongStream.builder().add(probe.page());
+    for (int step = 1, found = 0;
+        step < Math.min(target.frames(), MAX_INSPECTED / 8) && found < MAX_PASSED_OVER;
+        step++) {
+      if (next.find(target.address((frame + step) % target.frames()))
+          && next.file().equals(probe.file())
+          && PageState.isWritable(next.state())
+          && target.evictor().isNearEviction(next.usage())) {
+        pages.add(next.page());
+        found++;
+      }
+    }
+    return pages.build().toArray();
   }
 }

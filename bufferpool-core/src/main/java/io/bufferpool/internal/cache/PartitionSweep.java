@@ -70,7 +70,9 @@ final class PartitionSweep implements Sweep {
   /** Looks at a frame, and tells whether it has a page that nobody holds, waits for or writes. */
   boolean isAvailable(int frame) {
     inspected++;
-    return probe.find(partition.address(frame)) && !PageState.isInUse(probe.state());
+    return probe.find(partition.address(frame))
+        && !PageState.isInUse(probe.state())
+        && !probe.file().isPinned(probe.page());
   }
 
   @Override

@@ -274,7 +274,7 @@ final class Reclaimer {
 
   /** Evicts the clean page that the probe is on, and returns 1 if it could. */
   private int free() {
-    if (!probe.trySeize()) {
+    if (!probe.trySeizeToEvict()) {
       return 0;
     }
     residents.evict(probe);

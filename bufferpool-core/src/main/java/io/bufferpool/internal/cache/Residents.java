@@ -88,6 +88,9 @@ public final class Residents {
     Partition partition = partitions.of(address);
     descriptors.assign(address, file.id(), page);
     descriptors.set(address, Field.STREAK_NODE, node);
+    if (file.lsnOffset() >= 0) {
+      descriptors.setLsn(address, Math.max(0, frames.getLong(address, file.lsnOffset())));
+    }
     file.table().install(page, address, usage, untouched);
     partition.usageChanged(address, 0, usage);
     history.loaded(partition.index());
@@ -155,7 +158,7 @@ public final class Residents {
     if (!PageState.isResident(state) || PageState.isExclusive(state)) {
       return;
     }
-    if (!PageState.isDirty(state) && file.latches().trySeize(page, state)) {
+    if (!PageState.isDirty(state) && !file.isPinned(page) && file.latches().trySeize(page, state)) {
       drop(file, page);
     } else {
       long address = file.table().address(page);
@@ -238,6 +241,7 @@ public final class Residents {
   /** Takes an idle page out of its frame, dirty or not, and frees the frame. */
   public void drop(CachedFile file, long page) {
     free(remove(file, page));
+    file.counters().add(Counter.DROPS, 1);
   }
 
   /** Frees a frame that the caller owns. */

@@ -99,6 +99,7 @@ final class WriteBehind {
 
       failed(file, e);
     } finally {
+      writer.send(batch);
       file.io().submit();
     }
     return pages;

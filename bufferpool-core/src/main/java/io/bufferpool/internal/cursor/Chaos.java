@@ -59,7 +59,7 @@ public final class Chaos {
     } catch (IOException e) {
       return; // The page stays dirty, and whoever really needs it written meets the error.
     }
-    if (probe.find(address) && !probe.isDirty() && probe.trySeize()) {
+    if (probe.find(address) && !probe.isDirty() && probe.trySeizeToEvict()) {
       residents.evict(probe);
       DirectBuffers.fill(frames.view(address, 1), 0, frames.pageSize(), GARBAGE);
       residents.free(address);

@@ -340,6 +340,16 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   public final void overwrite(long target) throws IOException {
     entrance.slow.holdAnywhere(this, target, false, entrance.file.endOf(target));
     fill(0, pageSize, (byte) 0);
+    entrance.slow.forgetLsn(this);
+    dirtiedByPool = !entrance.file.withheld().has(target);
+  }
+
+  @Override
+  public final long allocate() throws IOException {
+    SlowPath.leave(this, Access.EXCLUSIVE);
+    entrance.checkOpen();
+    entrance.slow.allocate(this, entrance.slow.allocator);
+    return page;
   }
 
   @Override
@@ -351,6 +361,11 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   @Override
   public final boolean tryUpgrade() {
     return entrance.slow.tryUpgrade(this);
+  }
+
+  @Override
+  public final boolean upgrade() throws IOException {
+    return entrance.slow.upgrade(this);
   }
 
   @Override
@@ -372,6 +387,14 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   public final void markUnlogged() {
     lsnBefore = entrance.slow.lsnBeforeHold(this);
     accountedFor = true;
+  }
+
+  @Override
+  public final void markUnchanged() {
+    if (mode != EXCLUSIVE) {
+      throw wrongMode("Only an exclusive hold, from write(), can be marked unchanged");
+    }
+    changed = false;
   }
 
   @Override
@@ -547,7 +570,12 @@ public class Cursor implements PageCursor, HitPath.Visitor {
 
   @Override
   public final ByteBuffer buffer() {
-    return Ranges.view(this);
+    return Ranges.view(this, writeLimit != 0);
+  }
+
+  @Override
+  public final ByteBuffer readOnlyBuffer() {
+    return Ranges.view(this, false);
   }
 
   final boolean isHolding() {

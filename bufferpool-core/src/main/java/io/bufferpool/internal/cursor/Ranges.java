@@ -109,12 +109,12 @@ final class Ranges {
     DirectBuffers.fill(segment(cursor), toWrite(cursor, offset, length), length, value);
   }
 
-  static ByteBuffer view(Cursor cursor) {
+  static ByteBuffer view(Cursor cursor, boolean writable) {
     if (!cursor.isHolding()) {
       throw cursor.wrongMode("A buffer view needs a hold, from read() or write()");
     }
     ByteBuffer view = segment(cursor).slice(start(cursor), cursor.pageSize);
-    boolean writable = cursor.writeLimit != 0;
+
     cursor.changed |= writable;
     return (writable ? view : view.asReadOnlyBuffer()).order(ByteOrder.LITTLE_ENDIAN);
   }

@@ -27,8 +27,10 @@ import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.HitPath;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageState;
+import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.LogGate;
+import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,7 @@ public final class SlowPath {
   private final Residents residents;
   final PageLoader loader;
   final Reclaimers reclaimers;
+  final PageWriter writer;
   private final LogGate gate;
   private final @Nullable Sampler sampler;
   private final HitBatches batches;
@@ -66,7 +69,7 @@ public final class SlowPath {
       FrameAllocator allocator,
       PageLoader loader,
       Reclaimers reclaimers,
-      LogGate gate,
+      PageWriter writer,
       @Nullable Sampler sampler,
       Observer observer) {
     this.frames = frames;
@@ -77,7 +80,8 @@ public final class SlowPath {
     this.allocator = allocator;
     this.loader = loader;
     this.reclaimers = reclaimers;
-    this.gate = gate;
+    this.writer = writer;
+    this.gate = writer.gate();
     this.sampler = sampler;
     this.batches = new HitBatches(sampler != null);
     this.observer = observer;
@@ -345,7 +349,7 @@ public final class SlowPath {
     return true;
   }
 
-  private static void arrive(Cursor cursor, long page, Access access, long state) {
+  private void arrive(Cursor cursor, long page, Access access, long state) {
     cursor.mode = access == Access.PEEK ? PEEKING : access == Access.SHARED ? COUNTED : EXCLUSIVE;
     cursor.page = page;
     cursor.land(
@@ -356,9 +360,12 @@ public final class SlowPath {
   }
 
   /** A holder may log a change before its page is dirty, and a checkpoint must then wait for it. */
-  private static void showToCheckpoints(Cursor cursor) {
-    if (cursor.mode == EXCLUSIVE && cursor.entrance.logged) {
-      cursor.entrance.file.dirty().add(cursor.page);
+  private void showToCheckpoints(Cursor cursor) {
+    CachedFile file = cursor.entrance.file;
+    if (cursor.mode == EXCLUSIVE
+        && cursor.entrance.logged
+        && !PageState.isDirty(file.table().state(cursor.page))) {
+      file.dirty().add(cursor.page, gate.redoFrom(file, descriptors.lsn(cursor.address)));
     }
   }
 
@@ -404,6 +411,17 @@ public final class SlowPath {
     return noteTry(cursor);
   }
 
+  boolean upgrade(Cursor cursor) throws IOException {
+    if (tryUpgrade(cursor)) {
+      return true;
+    }
+    PageTable table = cursor.entrance.file.table();
+    boolean stale = cursor.mode == STALE;
+    long before = cursor.isHolding() ? table.state(cursor.page) : cursor.stamp;
+    cursor.write(cursor.page);
+    return !stale && PageState.isSameVersion(before, table.state(cursor.page));
+  }
+
   boolean tryShare(Cursor cursor) {
     cursor.checkOnPage();
     observer.spoils(cursor);
@@ -444,6 +462,8 @@ public final class SlowPath {
 
   private void endExclusive(Cursor cursor, boolean keepShared) {
     CachedFile file = cursor.entrance.file;
+    cursor.changed =
+        cursor.changed && !file.withheld().has(cursor.page); // Its set's commit will dirty it.
     if (cursor.changed) {
       file.extendTo(file.endOf(cursor.page));
       if (file.isLogged() && !cursor.accountedFor) {
@@ -469,14 +489,41 @@ public final class SlowPath {
           "An LSN is the end of a log record, and not negative: lsn=" + lsn);
     }
     cursor.markUnlogged();
-    if (cursor.entrance.logged) {
-      descriptors.setLsn(cursor.address, Math.max(lsn, descriptors.lsn(cursor.address)));
-    }
     cursor.changed = true;
+    CachedFile file = cursor.entrance.file;
+    if ((!cursor.entrance.logged && file.lsnOffset() < 0) || file.withheld().has(cursor.page)) {
+      return;
+    }
+    long greatest = Math.max(lsn, descriptors.lsn(cursor.address));
+    descriptors.setLsn(cursor.address, greatest);
+    if (file.lsnOffset() >= 0 && greatest != LogGate.UNKNOWN) {
+      cursor.putLong(file.lsnOffset(), greatest);
+    }
+    if (cursor.entrance.logged
+        && lsn != LogGate.UNKNOWN
+        && !PageState.isDirty(file.table().state(cursor.page))) {
+      // The record may be older than this hold. In a redo, so may the image that the page is built
+      // on.
+      file.dirty()
+          .cover(
+              cursor.page,
+              lsn,
+              lsn <= file.lsnAtOpen()
+                  ? LogGate.UNKNOWN
+                  : Math.min(lsn - 1, gate.redoFrom(file, cursor.lsnBefore)));
+    }
+  }
+
+  /** Forgets the LSN of a page that is replaced whole, if it keeps one. Redo may put an older image there, and then go by that LSN. */
+  void forgetLsn(Cursor cursor) {
+    if (cursor.entrance.file.lsnOffset() >= 0
+        && !cursor.entrance.file.withheld().has(cursor.page)) {
+      descriptors.setLsn(cursor.address, LogGate.UNKNOWN);
+    }
   }
 
   boolean needsFullImage(Cursor cursor) {
-    return gate.needsFullImage(lsnBeforeHold(cursor)) && cursor.entrance.logged;
+    return gate.needsFullImage(cursor.entrance.file, lsnBeforeHold(cursor));
   }
 
   long lsnBeforeHold(Cursor cursor) {

@@ -46,6 +46,8 @@ public final class CachedFile {
   private final IoQueue io;
   private final Runnable pollStores;
   private final DirtySet dirty;
+  private final Withheld withheld = new Withheld();
+  private final int lsnOffset;
   private final AtomicInteger loadingAhead = new AtomicInteger();
   private final ReentrantLock shapeLock = new ReentrantLock();
   private final AtomicLong size;
@@ -58,6 +60,10 @@ public final class CachedFile {
 
   /** Cleared under the exclusive hold of the page that the file then ends in, whose release publishes it. */
   private boolean plain;
+
+  // Set while the file is being opened.
+  private volatile boolean repairable;
+  private volatile long lsnAtOpen;
 
   private volatile boolean closing;
   private volatile boolean deleted;
@@ -96,6 +102,7 @@ public final class CachedFile {
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
+    this.lsnOffset = options.lsnOffset().orElse(-1);
     // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to
     // judge.
     this.size = new AtomicLong(hasWholePages() && size > 0 ? endOf(pagesIn(size) - 1) : size);
@@ -194,6 +201,44 @@ public final class CachedFile {
 
   public DirtySet dirty() {
     return dirty;
+  }
+
+  public Withheld withheld() {
+    return withheld;
+  }
+
+  /** Tells whether a page must stay in the pool though nobody holds it. Read its state first, and seize it from that state. */
+  public boolean isPinned(long page) {
+    return withheld.has(page);
+  }
+
+  /** Returns where each page keeps its LSN, or a negative number. */
+  public int lsnOffset() {
+    return lsnOffset;
+  }
+
+  /** Tells whether its pages go through the double-write file. */
+  public boolean isRepairable() {
+    return repairable;
+  }
+
+  public void setRepairable(boolean value) {
+    repairable = value;
+  }
+
+  /** Returns where the log ended when the file was opened. */
+  public long lsnAtOpen() {
+    return lsnAtOpen;
+  }
+
+  public void setLsnAtOpen(long lsn) {
+    lsnAtOpen = lsn;
+  }
+
+  /** Returns how many of its pages are cached. Two counts are read in turn, so it may be a moment out of date. */
+  public long residentPages() {
+    long gone = counters.get(Counter.EVICTIONS) + counters.get(Counter.DROPS);
+    return counters.get(Counter.ALLOCATIONS) - gone;
   }
 
   public Hooks hooks() {

@@ -7,6 +7,7 @@ import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * succeeds. So the first failure is final.
  */
 public final class Durability {
+  private static final long ALL_FORCED = Long.MAX_VALUE;
   private static final long REST_NANOS = 1_000_000_000;
 
   private final PageStore store;
@@ -28,7 +30,9 @@ public final class Durability {
   private final AtomicReference<@Nullable IOException> backgroundError = new AtomicReference<>();
   private volatile Consumer<Throwable> onFailure = cause -> {};
   private final AtomicInteger flushes = new AtomicInteger();
-  private volatile boolean needsForce;
+  /** A point from which redo restores every write that is not forced, or ALL_FORCED. */
+  private final AtomicLong unforcedFrom = new AtomicLong(ALL_FORCED);
+
   private volatile boolean retired;
 
   /** A process that was killed may have left writes unforced, which this one has read and may build on. */
@@ -47,9 +51,12 @@ public final class Durability {
     onFailure = action;
   }
 
-  /** Notes a write that has ended. Call it before the page stops counting as being written. */
-  public void wrote() {
-    needsForce = true;
+  /** Notes a write that has ended. Call it before the page stops counting as being written.
+   * @param redoFrom a point from which redo would restore it, or 0 */
+  public void wrote(long redoFrom) {
+    if (redoFrom < unforcedFrom.get()) {
+      unforcedFrom.accumulateAndGet(redoFrom, Math::min);
+    }
   }
 
   /** Counts a flush or checkpoint as under way while a step of it runs. */
@@ -115,14 +122,22 @@ public final class Durability {
   /** Makes every write noted so far durable, waiting for a force that is under way.
    * @param inherited whether the writes of the store's earlier owners must be durable too */
   public void force(Deadline deadline, boolean inherited) throws IOException {
+    forceBefore(ALL_FORCED, deadline, inherited);
+  }
+
+  /** As {@link #force}, but only if redo from an LSN would miss some write. Returns a point from which redo misses none. */
+  public long forceBefore(long lsn, Deadline deadline, boolean inherited) throws IOException {
     deadline.lock(forceLock, "another force of the file");
     try {
       check();
-      if ((needsForce || (inherited && neverForced)) && !retired) {
-        needsForce = false;
-        forceOrFail();
-        neverForced = false;
+      long from = unforcedFrom.get();
+      if ((from >= lsn && !(inherited && neverForced)) || retired) {
+        return from;
       }
+      unforcedFrom.set(ALL_FORCED);
+      forceOrFail();
+      neverForced = false;
+      return ALL_FORCED;
     } finally {
       forceLock.unlock();
     }
@@ -132,7 +147,7 @@ public final class Durability {
   public boolean hasUnforcedWrites(Deadline deadline) throws PoolTimeoutException {
     deadline.lock(forceLock, "a force of the file");
     try {
-      return needsForce;
+      return unforcedFrom.get() != ALL_FORCED;
     } finally {
       forceLock.unlock();
     }

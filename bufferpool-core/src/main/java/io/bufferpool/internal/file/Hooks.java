@@ -2,6 +2,7 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.CorruptPageException;
 import io.bufferpool.PageHook;
+import io.bufferpool.internal.io.Crc32cHook;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,14 +24,22 @@ public final class Hooks {
 
   /** Checks or decodes one page that has just been read. */
   public void afterRead(CachedFile file, long page, ByteBuffer bytes) throws IOException {
+    if (!accepts(page, bytes)) {
+      throw new CorruptPageException(file.toString(), page);
+    }
+  }
+
+  /** As {@link #afterRead}, but it tells whether the page is sound. */
+  public boolean accepts(long page, ByteBuffer bytes) throws IOException {
     if (isAllZero(bytes)) {
-      return;
+      return true;
     }
     for (int hook = hooks.size() - 1; hook >= 0; hook--) {
       if (!hooks.get(hook).afterRead(page, view(bytes, 0))) {
-        throw new CorruptPageException(file.toString(), page);
+        return false;
       }
     }
+    return true;
   }
 
   public void beforeWrite(long firstPage, ByteBuffer pages) throws IOException {
@@ -38,6 +47,37 @@ public final class Hooks {
       for (PageHook hook : hooks) {
         hook.beforeWrite(firstPage + index, view(pages, index));
       }
+    }
+  }
+
+  /**
+   * Tells whether the hooks would notice a torn page. A cipher alone would not, so hooks of the user's are shown two made-up pages and a mix of them.
+   * The page's number is one that no real page has, in case a hook keeps notes by number.
+   */
+  public boolean noticeTears() {
+    if (hooks.isEmpty() || hooks.stream().anyMatch(Crc32cHook.class::isInstance)) {
+      return !hooks.isEmpty();
+    }
+    long page = Long.MAX_VALUE / pageSize;
+    ByteBuffer one = ByteBuffer.allocate(pageSize);
+    ByteBuffer other = ByteBuffer.allocate(pageSize);
+    one.put(pageSize / 4, (byte) 1).put(3 * pageSize / 4, (byte) 2);
+    other.put(pageSize / 4, (byte) 3).put(3 * pageSize / 4, (byte) 7);
+    try {
+      beforeWrite(page, one);
+      beforeWrite(page, other);
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+    return !acceptsQuietly(page, one.put(pageSize / 2, other, pageSize / 2, pageSize / 2));
+  }
+
+  /** A hook may also throw at a damaged page, as a cipher with a tag does. */
+  public boolean acceptsQuietly(long page, ByteBuffer bytes) {
+    try {
+      return accepts(page, bytes);
+    } catch (IOException | RuntimeException e) {
+      return false;
     }
   }
 

@@ -3,6 +3,7 @@ package io.bufferpool.internal.io;
 import io.bufferpool.PageHook;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.OptionalInt;
 import java.util.zip.CRC32C;
 
 /** The checksum of {@link PageHook#crc32c}. Stored files depend on every detail of it. */
@@ -19,6 +20,17 @@ public record Crc32cHook(int offset) implements PageHook {
     if (offset > pageSize - Integer.BYTES) {
       throw new IllegalArgumentException("A checksum's 4 bytes must lie within the page: offset="
           + offset + ", pageSize=" + pageSize + ". Use a lower offset");
+    }
+  }
+
+  /** Throws if a page's LSN would overlap the checksum. */
+  public void checkClearOf(OptionalInt lsnOffset) {
+    if (lsnOffset.isPresent()
+        && lsnOffset.getAsInt() - Integer.BYTES < offset
+        && offset - Long.BYTES < lsnOffset.getAsInt()) {
+      throw new IllegalArgumentException(
+          "An LSN's 8 bytes must not overlap the checksum's 4: lsnAt=" + lsnOffset.getAsInt()
+              + ", checksum at " + offset + ". Move one of them");
     }
   }
 

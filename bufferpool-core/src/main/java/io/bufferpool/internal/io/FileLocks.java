@@ -1,9 +1,9 @@
 package io.bufferpool.internal.io;
 
+import io.bufferpool.FileInUseException;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,9 +52,8 @@ final class FileLocks {
   }
 
   static IOException inUse(Path path, String owner) {
-    return new FileSystemException(
+    return new FileInUseException(
         path.toString(),
-        null,
         "it is locked by " + owner + ", and a file has one owner; close it there first");
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -265,7 +266,7 @@ public final class FileStore implements PageStore {
 
   /** Makes renames durable. A folder that fails is tried again the next time. */
   public void forceRenames() throws IOException {
-    for (Path folder : unforcedFolders) {
+    for (Path folder : List.copyOf(unforcedFolders)) {
       SafeChannels.forceFolder(folder);
       unforcedFolders.remove(folder);
     }

@@ -7,6 +7,7 @@ import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
@@ -109,6 +110,12 @@ public final class Frames {
   public void exchange(long first, long second) {
     DirectBuffers.exchange(
         segmentOf(first), map.offset(first), segmentOf(second), map.offset(second), pageSize);
+  }
+
+  /** Reads a little-endian long of a frame. */
+  public long getLong(long address, int offset) {
+    return Memory.getLong(
+        memory(), address + Objects.checkIndex(offset, pageSize - Long.BYTES + 1));
   }
 
   /** Zeroes a frame. */

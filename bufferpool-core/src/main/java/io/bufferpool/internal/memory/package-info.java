@@ -3,7 +3,7 @@
  * which of them lie near a thread.
  *
  * <p>A frame is known everywhere by its address. {@link Memory} is the only class that uses one as a raw
- * pointer, and it does so only for cursors. All other code goes through buffers, which check their bounds.
+ * pointer, for cursors and for a page's stored LSN. All other code goes through buffers, which check their bounds.
  */
 @NullMarked
 package io.bufferpool.internal.memory;

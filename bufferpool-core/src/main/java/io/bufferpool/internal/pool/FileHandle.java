@@ -3,12 +3,14 @@ package io.bufferpool.internal.pool;
 import io.bufferpool.FileStats;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PageScan;
+import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.cache.Pages;
 import io.bufferpool.internal.cache.Prefetcher;
 import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cursor.Backup;
 import io.bufferpool.internal.cursor.Cursor;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.Scan;
@@ -201,6 +203,11 @@ final class FileHandle implements PagedFile {
   }
 
   @Override
+  public long residentPages() {
+    return file.residentPages();
+  }
+
+  @Override
   public FileStats stats() {
     return Inspector.stats(file);
   }
@@ -222,6 +229,18 @@ final class FileHandle implements PagedFile {
               + ". They have been written since, and nothing is lost. Check the store, and flush again",
           earlier.getCause());
     }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public void copyTo(PageStore target) throws IOException {
+    checkOpen();
+    Objects.requireNonNull(target, "target");
+    if (residents.files().list().stream().anyMatch(open -> open.store() == target)) {
+      throw new IllegalArgumentException(
+          "A copy cannot go to " + target + ", which is open in the pool; give another store");
+    }
+    Backup.copy(entrance, target);
   }
 
   @Override

@@ -106,7 +106,7 @@ final class OpenFiles {
         SharedFile shared = byStore.get(identity);
         if (shared == null) {
           long size = sizeOf(store); // Outside the lock, since the store may stall.
-          return open(() -> store, null, options, () -> residents.files().add(store, size, chosen));
+          return open(() -> store, null, options, () -> add(store, size, chosen));
         }
         PagedFile handle = shared.anotherHandle(null, options, deadline);
         if (handle != null) {
@@ -182,7 +182,12 @@ final class OpenFiles {
     for (PageHook hook : options.hooks()) {
       if (hook instanceof Crc32cHook checksum) {
         checksum.checkFits(pageSize);
+        checksum.checkClearOf(options.lsnOffset());
       }
+    }
+    if (options.lsnOffset().orElse(0) > pageSize - Long.BYTES) {
+      throw new IllegalArgumentException("An LSN's 8 bytes must lie within the page: offset="
+          + options.lsnOffset().getAsInt() + ", pageSize=" + pageSize + ". Use a lower offset");
     }
     return options;
   }
@@ -191,9 +196,20 @@ final class OpenFiles {
     PageStore store = FileStore.open(
         path, options.readOnly(), options.directIo() ? pageSize : FileStore.BUFFERED);
     try {
-      return residents.files().add(store, sizeOf(store), options);
+      return add(store, sizeOf(store), options);
     } catch (IOException | RuntimeException | Error e) {
       store.close();
+      throw e;
+    }
+  }
+
+  private CachedFile add(PageStore store, long size, FileOptions options) throws IOException {
+    CachedFile file = residents.files().add(store, size, options);
+    try {
+      flusher.opened(file);
+      return file;
+    } catch (IOException | RuntimeException | Error e) {
+      residents.files().remove(file);
       throw e;
     }
   }
@@ -240,6 +256,13 @@ final class OpenFiles {
     return byStore.values().stream()
         .map(SharedFile::file)
         .sorted(Comparator.comparingInt(CachedFile::id))
+        .toList();
+  }
+
+  List<PagedFile> handles() {
+    return byStore.values().stream()
+        .sorted(Comparator.comparingInt(shared -> shared.file().id()))
+        .flatMap(shared -> shared.firstHandle().stream())
         .toList();
   }
 

@@ -1,6 +1,7 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.ChangeSet;
 import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
 import io.bufferpool.FileOptions;
@@ -23,6 +24,7 @@ import io.bufferpool.internal.cache.Reclaimers;
 import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.cache.Sampler;
 import io.bufferpool.internal.cache.WarmRestart;
+import io.bufferpool.internal.cursor.ChangeSets;
 import io.bufferpool.internal.cursor.Chaos;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.Observer;
@@ -48,11 +50,13 @@ import io.bufferpool.internal.support.Workers;
 import io.bufferpool.internal.table.FlatBudget;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.Checkpointer;
+import io.bufferpool.internal.write.DoubleWrite;
 import io.bufferpool.internal.write.Flusher;
 import io.bufferpool.internal.write.LogGate;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +90,8 @@ final class Pool implements BufferPool {
   private final Observer observer;
   private final Inspector inspector;
   private final OpenFiles openFiles;
+  private final ChangeSets changeSets;
+  private final @Nullable DoubleWrite doubleWrite;
   private @Nullable PoolBean bean;
 
   /** Gets the memory and builds a pool on it. If that fails, the memory goes back. */
@@ -104,24 +110,45 @@ final class Pool implements BufferPool {
     NativeIo nativeIo = IoSystem.obtain(settings.ioMethod, platform, refusals::add);
     Frames frames =
         new Frames(settings.pageSize, plan, platform, settings.hugePages, settings.binding);
+    DoubleWrite doubleWrite = null;
+    Pool built = null;
     try {
       refusals.addAll(0, frames.fallbacks());
-      Pool pool = new Pool(settings, platform, plan, frames, nativeIo, refusals);
+      doubleWrite = openDoubleWrite(settings);
+      Pool pool = new Pool(settings, platform, plan, frames, nativeIo, doubleWrite, refusals);
       if (settings.jmxName != null) {
         pool.bean = PoolBean.register(pool, pool.fallbacks, settings.jmxName);
       }
       refusals.forEach(Events::fallback);
+      built = pool;
       return pool;
     } catch (OutOfMemoryError e) {
-      frames.close();
       throw new PoolMemoryException(
           "The JVM has no room for the pool's tables and write buffers (" + e.getMessage()
               + "). Raise -Xmx and -XX:MaxDirectMemorySize, or make the pool smaller",
           e);
-    } catch (RuntimeException | Error e) {
-      frames.close();
-      throw e;
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "The double-write file cannot be opened: " + e.getMessage(), e);
+    } finally {
+      if (built == null) {
+        frames.close();
+        if (doubleWrite != null && settings.doubleWritePath != null) {
+          DoubleWrite opened = doubleWrite;
+          new Failures().run(() -> opened.close(false)); // The first failure is the one to report.
+        }
+      }
     }
+  }
+
+  private static @Nullable DoubleWrite openDoubleWrite(Settings settings) throws IOException {
+    long bytes = (long) settings.frameCount() * settings.pageSize;
+    if (settings.doubleWritePath != null) {
+      return DoubleWrite.open(settings.doubleWritePath, settings.pageSize, bytes);
+    }
+    return settings.doubleWriteStore == null
+        ? null
+        : DoubleWrite.open(settings.doubleWriteStore, settings.pageSize, bytes);
   }
 
   private Pool(
@@ -130,7 +157,9 @@ final class Pool implements BufferPool {
       PartitionPlan plan,
       Frames frames,
       @Nullable NativeIo nativeIo,
+      @Nullable DoubleWrite doubleWrite,
       List<String> refusals) {
+    this.doubleWrite = doubleWrite;
     this.fallbacks = List.copyOf(refusals);
     this.frames = frames;
     frameCount = settings.frameCount();
@@ -159,7 +188,7 @@ final class Pool implements BufferPool {
         timeoutNanos);
 
     LogGate gate = new LogGate(settings.log);
-    PageWriter writer = new PageWriter(frames, descriptors, gate, io.staging());
+    PageWriter writer = new PageWriter(frames, descriptors, gate, io.staging(), doubleWrite);
     Flusher flusher = new Flusher(writer, gate);
     checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
 
@@ -191,7 +220,8 @@ final class Pool implements BufferPool {
             ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
             : null);
     SlowPath slow = new SlowPath(
-        frames, slots, residents, allocator, loader, reclaimers, gate, sampler, observer);
+        frames, slots, residents, allocator, loader, reclaimers, writer, sampler, observer);
+    changeSets = new ChangeSets(slow);
     inspector = new Inspector(frames, residents, allocator.balancer());
     openFiles = new OpenFiles(
         shared -> new FileHandle(
@@ -247,6 +277,33 @@ final class Pool implements BufferPool {
     }
     openFiles.checkOpen();
     return checkpointer.checkpoint(openFiles::files, bytesPerSecond);
+  }
+
+  @Override
+  public long checkpointTo(long lsn) throws IOException {
+    openFiles.checkOpen();
+    return checkpointer.checkpointTo(openFiles::files, lsn);
+  }
+
+  @Override
+  public long redoLsn() {
+    return checkpointer.redoLsn();
+  }
+
+  @Override
+  public long oldestDirtyLsn() {
+    return checkpointer.oldestDirtyLsn(openFiles.files());
+  }
+
+  @Override
+  public ChangeSet changeSet() {
+    openFiles.checkOpen();
+    return changeSets.start();
+  }
+
+  @Override
+  public List<PagedFile> files() {
+    return openFiles.handles();
   }
 
   @Override
@@ -313,16 +370,16 @@ final class Pool implements BufferPool {
 
   @Override
   public void close() throws IOException {
-    openFiles.closeAll(false, this::closeParts);
+    openFiles.closeAll(false, () -> closeParts(false));
   }
 
   @Override
   public void abandon() throws IOException {
-    openFiles.closeAll(true, this::closeParts);
+    openFiles.closeAll(true, () -> closeParts(true));
   }
 
   /** Runs under the lock of closing, once no file is open. */
-  private void closeParts() throws IOException {
+  private void closeParts(boolean abandon) throws IOException {
     if (bean != null) {
       bean.unregister();
       bean = null;
@@ -332,6 +389,9 @@ final class Pool implements BufferPool {
     Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
     failures.run(() -> workers.close(deadline));
     failures.run(() -> threads.join(deadline));
+    if (doubleWrite != null && !frames.isClosed()) {
+      failures.run(() -> doubleWrite.close(!abandon));
+    }
     io.close();
     frames.close();
     failures.run(observer::close);

@@ -4,6 +4,7 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
 import io.bufferpool.IoMethod;
+import io.bufferpool.PageStore;
 import io.bufferpool.Placement;
 import io.bufferpool.Topology;
 import io.bufferpool.WriteAheadLog;
@@ -137,6 +138,20 @@ public final class PoolBuilder implements BufferPool.Builder {
   @Override
   public PoolBuilder ioMethod(IoMethod method) {
     settings.ioMethod = Objects.requireNonNull(method, "ioMethod");
+    return this;
+  }
+
+  @Override
+  public PoolBuilder doubleWrite(Path file) {
+    settings.doubleWritePath = Objects.requireNonNull(file, "file");
+    settings.doubleWriteStore = null;
+    return this;
+  }
+
+  @Override
+  public PoolBuilder doubleWrite(PageStore store) {
+    settings.doubleWriteStore = Objects.requireNonNull(store, "store");
+    settings.doubleWritePath = null;
     return this;
   }
 

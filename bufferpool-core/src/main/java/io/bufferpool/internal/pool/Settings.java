@@ -3,6 +3,7 @@ package io.bufferpool.internal.pool;
 import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
 import io.bufferpool.IoMethod;
+import io.bufferpool.PageStore;
 import io.bufferpool.Placement;
 import io.bufferpool.Topology;
 import io.bufferpool.WriteAheadLog;
@@ -36,6 +37,12 @@ final class Settings {
 
   @Nullable
   WriteAheadLog log;
+
+  @Nullable
+  Path doubleWritePath;
+
+  @Nullable
+  PageStore doubleWriteStore;
 
   IoMethod ioMethod = IoMethod.AUTO;
   boolean backgroundWriter = true;

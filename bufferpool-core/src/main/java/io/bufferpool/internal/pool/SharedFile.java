@@ -15,10 +15,13 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,6 +66,7 @@ final class SharedFile {
 
   // Changed under the lock.
   private final Set<FileHandle> handles = ConcurrentHashMap.newKeySet();
+  private final Set<FileHandle> usersHandles = Collections.synchronizedSet(new LinkedHashSet<>());
   private final Map<FileHandle, FileHandle> channelOwners = new HashMap<>();
   private final Map<FileHandle, Set<FileHandle>> channelsByOwner = new HashMap<>();
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
@@ -111,6 +115,19 @@ final class SharedFile {
 
   /** Makes a handle, under the lock or before any other thread can see this object. */
   FileHandle newHandle(@Nullable Path realPath) {
+    FileHandle handle = addHandle(realPath);
+    usersHandles.add(handle);
+    return handle;
+  }
+
+  /** Returns the earliest handle that a user opened and has not closed. */
+  Optional<PagedFile> firstHandle() {
+    synchronized (usersHandles) {
+      return usersHandles.stream().<PagedFile>map(handle -> handle).findFirst();
+    }
+  }
+
+  private FileHandle addHandle(@Nullable Path realPath) {
     FileHandle handle = factory.create(this);
     handles.add(handle);
     if (realPath != null) {
@@ -157,7 +174,7 @@ final class SharedFile {
     }
     try {
       owner.checkOpen();
-      FileHandle own = newHandle(null);
+      FileHandle own = addHandle(null);
       PagedChannel channel = new PagedChannel(flusher, file, own, channelLocks);
       channelOwners.put(own, owner);
       channelsByOwner.computeIfAbsent(owner, key -> new HashSet<>()).add(own);
@@ -229,18 +246,18 @@ final class SharedFile {
 
   /** A file that lives on under another name only loses this one, and keeps its changes. */
   private void deleteStore(@Nullable Path name, boolean livesOn) throws IOException {
-    flusher.flushLog(file); // The record of the deletion, like any other, goes first.
-
     Object identity = identity();
-    if (name != null && file.store() instanceof FileStore local) {
-      local.delete(name);
-    } else {
-      file.store().delete();
-    }
-    if (!livesOn) {
-      file.markDeleted();
-      checkpointer.forget(identity);
-    }
+    flusher.shrink(file, () -> {
+      if (name != null && file.store() instanceof FileStore local) {
+        local.delete(name);
+      } else {
+        file.store().delete();
+      }
+      if (!livesOn) {
+        file.markDeleted();
+        checkpointer.forget(identity);
+      }
+    });
   }
 
   void rename(FileHandle handle, Path target) throws IOException {
@@ -252,9 +269,11 @@ final class SharedFile {
             "Only a file that was opened by path can be renamed: " + file);
       }
       flusher.flush(file);
-      Path renamed = local.rename(name, target);
-      names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
-      local.forceRenames();
+      flusher.reshape(file, () -> {
+        Path renamed = local.rename(name, target);
+        names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
+        local.forceRenames();
+      });
     });
   }
 
@@ -275,6 +294,7 @@ final class SharedFile {
           checkpointer.noteLoss(identity(), file, new IOException("it was abandoned with changes"));
         }
         file.durability().retire(file.deadline());
+        flusher.closing(file, ending == Ending.FLUSH);
         all.drop(residents);
       }
     } catch (Throwable e) {
@@ -310,6 +330,7 @@ final class SharedFile {
     for (FileHandle handle : going) {
       handle.setClosed(true);
       handles.remove(handle);
+      usersHandles.remove(handle);
       names.remove(handle);
       channelsByOwner.remove(handle);
       Set<FileHandle> siblings = channelsByOwner.get(channelOwners.remove(handle));

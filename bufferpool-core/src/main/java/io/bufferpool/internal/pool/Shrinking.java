@@ -109,10 +109,9 @@ final class Shrinking {
     }
     file.limitHolds(pages);
     try (SeizedPages cutOff = SeizedPages.from(file, pages)) {
-      flusher.flushLog(file); // The record of the truncation, like any other, goes first.
-
-      file.io().length().truncate(size);
-      file.durability().wrote();
+      file.withheld().checkNoneIn(last == null ? pages : pages - 1, Long.MAX_VALUE);
+      flusher.shrink(file, () -> file.io().length().truncate(size));
+      file.durability().wrote(0);
       file.shrinkTo(size);
       cutOff.drop(residents);
       if (last != null) {
@@ -127,6 +126,7 @@ final class Shrinking {
   void discard(long page) throws IOException {
     try (SeizedPages seized = SeizedPages.only(file, page)) {
       handle.checkOpen();
+      file.withheld().checkNoneIn(page, page + 1);
       if (seized.anyDirty() && carriesLength(page)) {
         residents.zero(file, page);
       } else {

@@ -11,6 +11,8 @@ public enum Counter {
   ESTIMATED_CURSORS,
   MISSES,
   EVICTIONS,
+  /** Pages that left their frames in any other way. */
+  DROPS,
   EVICTION_WRITES,
   BACKGROUND_WRITES,
   RING_WRITES,

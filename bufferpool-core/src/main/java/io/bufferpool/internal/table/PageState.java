@@ -99,6 +99,11 @@ public final class PageState {
     return ((before ^ after) & (VERSION | EXCLUSIVE)) == 0;
   }
 
+  /** Tells whether no exclusive hold has ended between two readings of a page's state. */
+  public static boolean isSameVersion(long before, long after) {
+    return ((before ^ after) & VERSION) == 0;
+  }
+
   /** Puts a state in words, for an error message. */
   public static String describe(long state) {
     if (!isResident(state)) {

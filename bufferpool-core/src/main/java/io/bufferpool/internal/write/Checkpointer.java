@@ -1,5 +1,6 @@
 package io.bufferpool.internal.write;
 
+import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.stats.Counter;
@@ -10,13 +11,20 @@ import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checkpoints, one at a time, beside running writers.
@@ -28,9 +36,15 @@ import java.util.function.Supplier;
  *   <li>Force every file that was written since its last force, by anyone.
  *   <li>Fail if any file of this pool has lost writes: the log must not be trimmed past them.
  * </ol>
+ *
+ * <p>A step towards an LSN does the same for only the logged pages and writes whose redo would start before it. Its redo point is the
+ * oldest that any other page or unforced write needs.
  */
 public final class Checkpointer {
   private static final int FILES_AT_ONCE = 16;
+
+  /** A step takes its pages in groups of this many, and each group file by file. */
+  private static final int PAGES_AT_ONCE = 256;
 
   private final Flusher flusher;
   private final LogGate gate;
@@ -41,6 +55,18 @@ public final class Checkpointer {
 
   /** By the identity of the file, so that they outlast its closing. */
   private final Map<Object, Loss> losses = new ConcurrentHashMap<>();
+
+  /** How many checkpoints with no rate are waiting for the lock. */
+  private final AtomicInteger urgent = new AtomicInteger();
+
+  private volatile @Nullable Thread running;
+
+  private record OldPage(CachedFile file, long page, long redoFrom) {}
+
+  /** Writes and forces, given the log's end, and returns the redo point. */
+  private interface Work {
+    long run(long end) throws IOException;
+  }
 
   private record Loss(String file, Throwable cause) {}
 
@@ -56,7 +82,78 @@ public final class Checkpointer {
   /** Makes a checkpoint of the files that are open once its redo point is chosen, and returns that. */
   public long checkpoint(Supplier<List<CachedFile>> openFiles, long bytesPerSecond)
       throws IOException {
-    new Deadline(timeoutNanos).lock(lock, "another checkpoint");
+    return run(bytesPerSecond == Long.MAX_VALUE, Long.MAX_VALUE, end -> {
+      List<CachedFile> files = openFiles.get();
+      Pace pace = new Pace(bytesPerSecond, pageSize, () -> urgent.get() > 0);
+      writeAll(files.stream()
+          .<Writes>map(
+              file -> new Writes(file, () -> flusher.beginAll(file, WriteCause.CHECKPOINT, pace)))
+          .toList());
+      forEachCovered(files, file -> file.durability().force(new Deadline(timeoutNanos), true));
+      return end;
+    });
+  }
+
+  /** Makes a step, and returns the redo point. */
+  public long checkpointTo(Supplier<List<CachedFile>> openFiles, long lsn) throws IOException {
+    long wanted = Math.min(lsn, gate.currentLsn());
+    if (wanted <= gate.redoPoint()) {
+      checkNoLoss();
+      return gate.redoPoint();
+    }
+    return run(
+        true,
+        wanted,
+        end -> step(openFiles.get().stream().filter(CachedFile::isLogged).toList(), wanted, end));
+  }
+
+  private long step(List<CachedFile> files, long wanted, long end) throws IOException {
+    List<OldPage> old = new ArrayList<>();
+    long[] point = {end};
+    for (CachedFile file : files) {
+      file.dirty().forEach((page, redoFrom) -> {
+        if (redoFrom < wanted) {
+          old.add(new OldPage(file, page, redoFrom));
+        } else {
+          point[0] = Math.min(point[0], redoFrom);
+        }
+      });
+    }
+    old.sort(Comparator.comparingLong(OldPage::redoFrom).thenComparingLong(OldPage::page));
+    List<Writes> groups = new ArrayList<>();
+    for (int first = 0; first < old.size(); first += PAGES_AT_ONCE) {
+      old.subList(first, Math.min(old.size(), first + PAGES_AT_ONCE)).stream()
+          .collect(Collectors.groupingBy(OldPage::file, LinkedHashMap::new, Collectors.toList()))
+          .forEach((file, pages) -> groups.add(new Writes(
+              file,
+              () -> flusher.beginListed(
+                  file, pages.stream().mapToLong(OldPage::page).toArray()))));
+    }
+    writeAll(groups);
+    // After the pages, because one that is written leaves its set only once its file knows of that
+    // write.
+    forEachCovered(
+        files,
+        file -> point[0] = Math.min(
+            point[0], file.durability().forceBefore(wanted, new Deadline(timeoutNanos), true)));
+    return point[0];
+  }
+
+  /** Returns a point from which redo would restore every dirty page. */
+  public long oldestDirtyLsn(List<CachedFile> files) {
+    long[] oldest = {gate.currentLsn()};
+    files.forEach(file ->
+        file.dirty().forEach((page, redoFrom) -> oldest[0] = Math.min(oldest[0], redoFrom)));
+    return Math.max(oldest[0], gate.redoPoint());
+  }
+
+  public long redoLsn() {
+    return gate.redoPoint();
+  }
+
+  /** Runs a checkpoint in its turn, unless the one before has reached the wanted LSN. */
+  private long run(boolean isUrgent, long wanted, Work work) throws IOException {
+    takeTurn(isUrgent);
     Events.Checkpoint event = Events.beginCheckpoint();
     long start = System.nanoTime();
     long writtenBefore = ledger.total(Counter.CHECKPOINT_WRITES);
@@ -64,18 +161,20 @@ public final class Checkpointer {
     boolean succeeded = false;
     try {
       checkNoLoss();
-      redoPoint = gate.chooseRedoPoint();
-      gate.pass(redoPoint);
-      List<CachedFile> files = openFiles.get();
-      Pace pace = new Pace(bytesPerSecond, pageSize);
-      writeAll(files, pace);
-      forEachCovered(files, file -> file.durability().force(new Deadline(timeoutNanos), true));
-      checkNoLoss();
+      redoPoint = gate.redoPoint();
+      if (redoPoint < wanted) {
+        redoPoint = gate.raiseImagePoint();
+        gate.pass(redoPoint);
+        redoPoint = work.run(redoPoint);
+        checkNoLoss();
+        gate.setRedoPoint(redoPoint);
+      }
       succeeded = true;
       ledger.here().record(Distribution.CHECKPOINT, System.nanoTime() - start);
       return redoPoint;
     } finally {
       long written = ledger.total(Counter.CHECKPOINT_WRITES) - writtenBefore;
+      running = null;
       lock.unlock();
       if (event != null) {
         event.finish(redoPoint, written, succeeded);
@@ -83,14 +182,43 @@ public final class Checkpointer {
     }
   }
 
+  /** An urgent checkpoint hurries those before it, and waits for as long as they keep writing. */
+  private void takeTurn(boolean isUrgent) throws PoolTimeoutException {
+    urgent.addAndGet(isUrgent ? 1 : 0);
+    try {
+      while (true) {
+        long written = ledger.total(Counter.CHECKPOINT_WRITES);
+        Deadline deadline = new Deadline(timeoutNanos);
+        if (isUrgent) {
+          LockSupport.unpark(running);
+        }
+        if (deadline.tryLock(lock)) {
+          running = Thread.currentThread();
+          return;
+        }
+        if (!isUrgent || written == ledger.total(Counter.CHECKPOINT_WRITES)) {
+          throw deadline.timeout("another checkpoint", "Find the call that is stuck");
+        }
+      }
+    } finally {
+      urgent.addAndGet(isUrgent ? -1 : 0);
+    }
+  }
+
+  /** Some writes of one file, which have yet to begin. */
+  private record Writes(CachedFile file, Start start) {
+    interface Start {
+      WriteBatch begin() throws IOException;
+    }
+  }
+
   /** The writes of one file run on while those of the next begin, but only for a few files, to bound the buffers. */
-  private void writeAll(List<CachedFile> files, Pace pace) throws IOException {
+  private void writeAll(List<Writes> all) throws IOException {
     Queue<WriteBatch> begun = new ArrayDeque<>();
     Failures failures = new Failures();
     failures.run(() -> {
-      for (CachedFile next : files) {
-        forEachCovered(
-            List.of(next), file -> begun.add(flusher.beginAll(file, WriteCause.CHECKPOINT, pace)));
+      for (Writes next : all) {
+        forEachCovered(List.of(next.file()), file -> begun.add(next.start().begin()));
         while (begun.size() > FILES_AT_ONCE || begun.stream().anyMatch(WriteBatch::hasFailed)) {
           finish(begun.remove());
         }

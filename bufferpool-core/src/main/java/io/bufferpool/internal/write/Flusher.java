@@ -4,11 +4,13 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.function.LongPredicate;
 
 /**
@@ -50,10 +52,38 @@ public final class Flusher {
     batch.finish();
   }
 
-  /** Returns once all that was logged so far is durable, if the file is logged. */
-  public void flushLog(CachedFile file) throws IOException {
+  /** Readies a file that is being opened for writing back, and repairs its torn pages. */
+  public void opened(CachedFile file) throws IOException {
+    if (file.isLogged()) {
+      file.setLsnAtOpen(gate.currentLsn());
+    }
+    DoubleWrite doubleWrite = writer.doubleWrite();
+    if (doubleWrite != null) {
+      doubleWrite.attach(file);
+    }
+  }
+
+  /** Is told that a file is about to close its store, and whether it was flushed. */
+  public void closing(CachedFile file, boolean flushed) {
+    if (file.isRepairable()) {
+      Objects.requireNonNull(writer.doubleWrite()).detach(file, flushed);
+    }
+  }
+
+  /** Runs a truncation or deletion. Its record in the log, like any other, goes first. */
+  public void shrink(CachedFile file, Failures.Step change) throws IOException {
     if (file.isLogged()) {
       gate.passAll();
+    }
+    reshape(file, change);
+  }
+
+  /** Runs a change of a file's length or name, which no copy in the double-write file may outlive. */
+  public void reshape(CachedFile file, Failures.Step change) throws IOException {
+    if (file.isRepairable()) {
+      Objects.requireNonNull(writer.doubleWrite()).reshape(file, change);
+    } else {
+      change.run();
     }
   }
 
@@ -64,15 +94,44 @@ public final class Flusher {
     return batch;
   }
 
-  /** Stops at the first write that fails, and leaves that failure in the batch. */
+  /** Begins the writes of some pages in the given order, for a checkpoint. */
+  WriteBatch beginListed(CachedFile file, long[] pages) throws IOException {
+    WriteBatch batch = new WriteBatch(file, WriteCause.CHECKPOINT);
+    file.durability().flushing(() -> {
+      try {
+        for (int first = 0, end = 1; first < pages.length; first = end++) {
+          while (end < pages.length && pages[end] == pages[end - 1] + 1) {
+            end++;
+          }
+          beginRange(batch, pages[first], pages[end - 1] + 1, Pace.UNLIMITED, end == pages.length);
+        }
+      } finally {
+        writer.send(batch);
+      }
+    });
+    return batch;
+  }
+
   private void begin(WriteBatch batch, long from, long to, Pace pace) throws IOException {
+    try {
+      beginRange(batch, from, to, pace, true);
+    } finally {
+      writer.send(batch);
+    }
+  }
+
+  /** Stops at the first write that fails, and leaves that failure in the batch.
+   * @param last whether the caller will only wait after this range */
+  private void beginRange(WriteBatch batch, long from, long to, Pace pace, boolean last)
+      throws IOException {
     Stack.checkRoomForTransfers();
     CachedFile file = batch.file();
     // A clean page that is held may have a change that is logged already, before the redo point.
     boolean awaitsHolders = batch.cause() == WriteCause.CHECKPOINT && file.isLogged();
     LongPredicate inline = after -> file.io().prefersSerialWrites()
-        || (file.io().isIdle() && next(file, after, to) == PageTable.NONE);
+        || (last && file.io().isIdle() && next(file, after, to) == PageTable.NONE);
     long page = next(file, from, to);
+    int unpaid = 0;
     while (page != PageTable.NONE && !batch.hasFailed()) {
       long state = file.table().state(page);
       int written = 0;
@@ -82,7 +141,11 @@ public final class Flusher {
       } else if (claim(batch, page)) {
         written = writer.write(batch, page, true, to, inline);
         file.io().submit();
-        pace.wrote(written, file);
+        unpaid += written;
+        if (batch.stagedPages == 0) {
+          pace.wrote(unpaid, file);
+          unpaid = 0;
+        }
       }
       page = next(file, page + Math.max(1, written), to);
     }
@@ -94,12 +157,13 @@ public final class Flusher {
   }
 
   /** Waits until a page is neither held exclusively nor being written, and takes it for a write if it is then dirty. */
-  private static boolean claim(WriteBatch batch, long page) throws PoolTimeoutException {
+  private boolean claim(WriteBatch batch, long page) throws PoolTimeoutException {
     CachedFile file = batch.file();
     Deadline deadline = file.deadline();
     long result = file.latches().tryAcquire(page, Access.COPY);
     if (result == PageState.BUSY) {
       // The page's holder may be waiting for a frame that one of these writes still has.
+      writer.send(batch);
       batch.await(Deadline.never());
       result = file.acquire(page, Access.COPY, deadline);
     }

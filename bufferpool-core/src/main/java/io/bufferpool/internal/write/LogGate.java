@@ -1,18 +1,20 @@
 package io.bufferpool.internal.write;
 
 import io.bufferpool.WriteAheadLog;
+import io.bufferpool.internal.file.CachedFile;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The pool's side of the write-ahead log: log before data, and the latest redo point. */
+/** The pool's side of the write-ahead log: log before data, and the two points that checkpoints move. Recovery starts at the <em>redo point</em>. The <em>image point</em> is where the log ended when the last checkpoint began, and the first change of a page after it needs an image. */
 public final class LogGate {
   /** The LSN of a page that has had none since it was loaded. */
   public static final long UNKNOWN = 0;
 
-  /** Stands for the redo point while it is being chosen: no page's LSN is past it. */
+  /** Stands for the image point while it is being chosen: no page's LSN is past it. */
   private static final long CHOOSING = Long.MAX_VALUE;
 
   private final @Nullable WriteAheadLog log;
+  private volatile long imagePoint = UNKNOWN;
   private volatile long redoPoint = UNKNOWN;
 
   public LogGate(@Nullable WriteAheadLog log) {
@@ -32,26 +34,50 @@ public final class LogGate {
 
   /** Returns once all that was logged so far is durable. */
   public void passAll() throws IOException {
-    pass(log == null ? UNKNOWN : log.currentLsn());
+    pass(currentLsn());
   }
 
-  /** Tells whether a page with this LSN has had no logged change since the latest redo point. */
-  public boolean needsFullImage(long lsn) {
-    return lsn <= redoPoint;
+  /** Returns the log's end, or 0 if there is no log. */
+  public long currentLsn() {
+    return log == null ? UNKNOWN : log.currentLsn();
+  }
+
+  public long redoPoint() {
+    return redoPoint;
+  }
+
+  void setRedoPoint(long lsn) {
+    redoPoint = lsn;
+  }
+
+  /** Tells whether the log needs an image with the next change of a page that has this LSN. */
+  public boolean needsFullImage(CachedFile file, long lsn) {
+    return file.isLogged() && !file.isRepairable() && lsn <= imagePoint(file);
+  }
+
+  /** Returns a point from which redo will restore the changes to come of a page that has this LSN. If they bring no image, the one that it has lies after the image point. */
+  public long redoFrom(CachedFile file, long lsn) {
+    long point = imagePoint(file);
+    return file.isRepairable() || lsn <= point ? currentLsn() : point;
+  }
+
+  /** An LSN from before the open says nothing: after a step, the redo of that time may have had no image of its page. */
+  private long imagePoint(CachedFile file) {
+    return Math.max(imagePoint, file.lsnAtOpen());
   }
 
   /**
-   * Takes the log's end as the redo point. A writer that appends after that, and then asks {@link
+   * Takes the log's end as the image point. A writer that appends after that, and then asks {@link
    * #needsFullImage}, sees either CHOOSING or the new point. One checkpoint calls it at a time.
    */
-  long chooseRedoPoint() {
-    long chosen = redoPoint;
+  long raiseImagePoint() {
+    long chosen = imagePoint;
     if (log != null) {
-      redoPoint = CHOOSING;
+      imagePoint = CHOOSING;
       try {
         chosen = log.currentLsn();
       } finally {
-        redoPoint = chosen;
+        imagePoint = chosen;
       }
     }
     return chosen;

@@ -2,6 +2,7 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.file.Withheld;
 import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Descriptors;
@@ -15,6 +16,8 @@ import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -28,21 +31,30 @@ import org.jspecify.annotations.Nullable;
  *   <li>Copy the frame, read its LSN, and validate both as a peek would, so that no cursor's try or
  *       upgrade fails for a writer's sake. A flush, which cannot skip a page, takes a shared hold.
  *   <li>Flush the log to the greatest LSN of the run.
- *   <li>Run the hooks on the copy, and hand it to the file's queue.
+ *   <li>Run the hooks on the copy, and hand it to the file's queue. If the double-write file protects the page, the copy first waits for others of its batch, and goes there with them.
  *   <li>When the write ends, on any thread, note that the file needs a force and clear WRITING. If anything failed, set DIRTY in the same step.
  * </ol>
  */
 public final class PageWriter {
   private static final long NOT_COPIED = -1;
   private static final int KEPT_WRITES = 1024;
+  private static final int MAX_STAGED_BYTES = 2 << 20;
+  private static final long PATIENCE_NANOS = 10_000_000;
 
   private final Frames frames;
   private final Descriptors descriptors;
   private final LogGate gate;
   private final Staging staging;
+  private final @Nullable DoubleWrite doubleWrite;
   private final Spares<Write> spares = new Spares<>(KEPT_WRITES);
 
-  public PageWriter(Frames frames, Descriptors descriptors, LogGate gate, Staging staging) {
+  public PageWriter(
+      Frames frames,
+      Descriptors descriptors,
+      LogGate gate,
+      Staging staging,
+      @Nullable DoubleWrite doubleWrite) {
+    this.doubleWrite = doubleWrite;
     this.frames = frames;
     this.descriptors = descriptors;
     this.gate = gate;
@@ -58,6 +70,18 @@ public final class PageWriter {
     Stack.checkRoomForTransfers();
     WriteBatch batch = new WriteBatch(file, cause);
     write(batch, first, false, first + maxPages, end -> true);
+    send(batch);
+    batch.finish();
+  }
+
+  /** As {@link #tryWrite}, for several single pages at once. */
+  public void tryWriteEach(CachedFile file, long[] pages, WriteCause cause) throws IOException {
+    Stack.checkRoomForTransfers();
+    WriteBatch batch = new WriteBatch(file, cause);
+    for (long page : pages) {
+      write(batch, page, false, page + 1, end -> true);
+    }
+    send(batch);
     batch.finish();
   }
 
@@ -83,7 +107,7 @@ public final class PageWriter {
       write = Objects.requireNonNullElseGet(spares.poll(), Write::new);
       boolean single = end - first == 1 || !PageState.isDirty(file.table().state(first + 1));
       int maxPages = single ? 1 : (int) Math.min(end - first, staging.runPages());
-      ByteBuffer copies = write.open(batch, first, takeBuffer(file, maxPages));
+      ByteBuffer copies = write.open(batch, first, takeBuffer(batch, maxPages));
       long lsn = LogGate.UNKNOWN;
       if (held) {
         lsn = copy(file, first, copies, 0);
@@ -117,6 +141,8 @@ public final class PageWriter {
     write.cover(pages, file.position(first), file.bytesIn(first, pages));
     if (pages == 0) {
       write.end(null);
+    } else if (file.isRepairable()) {
+      stage(batch, write);
     } else if (onThisThread) {
       file.io().run(write);
     } else if (claimed) { // A flush cannot skip a page.
@@ -128,13 +154,60 @@ public final class PageWriter {
     return pages;
   }
 
+  private void stage(WriteBatch batch, Write write) {
+    batch.staged.add(write);
+    batch.stagedPages += write.count();
+    if (batch.stagedPages
+        >= Math.min(DoubleWriteFile.MAX_BATCH_PAGES, MAX_STAGED_BYTES / frames.pageSize())) {
+      send(batch);
+    }
+  }
+
+  /** Makes a batch's staged copies durable in the double-write file, and begins their writes in place. Call it before any wait, and after the last write. */
+  public void send(WriteBatch batch) {
+    if (batch.staged.isEmpty()) {
+      return;
+    }
+    List<Write> writes = List.copyOf(batch.staged);
+    batch.staged.clear();
+    batch.stagedPages = 0;
+    CachedFile file = batch.file();
+    try {
+      List<DoubleWrite.Run> runs = writes.stream().map(Write::asRun).toList();
+      Objects.requireNonNull(doubleWrite).protect(file, runs);
+      for (int index = 0; index < runs.size(); index++) {
+        writes.get(index).protection = runs.get(index);
+      }
+    } catch (Throwable e) {
+      writes.forEach(write -> write.end(e));
+      return;
+    }
+    boolean stalled = false;
+    for (Write write : writes) {
+      if (batch.cause() != WriteCause.BACKGROUND) {
+        if (writes.size() == 1 || file.io().prefersSerialWrites()) {
+          file.io().run(write);
+        } else {
+          file.io().begin(write);
+        }
+      } else if (stalled
+          || !file.io().await(() -> file.io().room() > 0, new Deadline(PATIENCE_NANOS))
+          || !file.io().tryBegin(write)) {
+        stalled = true;
+        withdraw(write, batch, write.first, write.count());
+      }
+    }
+    file.io().submit();
+  }
+
   /** If the JVM has no memory for another buffer, this waits for a transfer to give one back. */
-  private Staging.Buffer takeBuffer(CachedFile file, int pages) {
+  private Staging.Buffer takeBuffer(WriteBatch batch, int pages) {
     Staging.Buffer buffer = staging.tryTake(pages);
     if (buffer == null) {
+      send(batch);
       try (Backoff backoff = new Backoff(Deadline.never())) {
         for (; buffer == null; buffer = staging.tryTake(pages)) {
-          file.pollStores();
+          batch.file().pollStores();
           backoff.pause();
         }
       }
@@ -143,7 +216,8 @@ public final class PageWriter {
   }
 
   /** One write, from its copy to its end. */
-  private final class Write extends Transfer {
+  final class Write extends Transfer {
+    private DoubleWrite.@Nullable Run protection;
     private @Nullable WriteBatch batch;
     private long first;
 
@@ -158,6 +232,14 @@ public final class PageWriter {
       return copies.bytes();
     }
 
+    int count() {
+      return pages;
+    }
+
+    DoubleWrite.Run asRun() {
+      return new DoubleWrite.Run(first, Objects.requireNonNull(buffer).bytes().slice(0, bytes));
+    }
+
     void cover(int count, long start, int length) {
       pages = count;
       position = start;
@@ -169,7 +251,11 @@ public final class PageWriter {
       PageWriter.this.end(this, Objects.requireNonNull(batch), first, pages, failure);
     }
 
-    void recycle() {
+    void recycle(boolean tried, boolean failed) {
+      if (protection != null) {
+        Objects.requireNonNull(doubleWrite).ended(protection, tried, failed);
+        protection = null;
+      }
       if (buffer != null) {
         staging.giveBack(buffer);
       }
@@ -181,11 +267,16 @@ public final class PageWriter {
 
   private void end(
       @Nullable Write write, WriteBatch batch, long first, int pages, @Nullable Throwable failure) {
-    if (write != null) {
-      write.recycle();
+    CachedFile file = batch.file();
+    for (int index = 0; failure == null && index < pages; index++) {
+      file.durability()
+          .wrote(file.isLogged() ? file.dirty().redoFrom(first + index) : LogGate.UNKNOWN);
+      if (file.isLogged()) {
+        file.dirty().written(first + index);
+      }
     }
-    if (failure == null && pages > 0) {
-      batch.file().durability().wrote();
+    if (write != null) {
+      write.recycle(true, failure != null);
     }
     for (int index = 0; index < pages; index++) {
       endWrite(batch.file(), first + index, failure == null ? batch.cause() : null);
@@ -195,7 +286,7 @@ public final class PageWriter {
 
   /** Makes the pages of a write that never began dirty again. */
   private void withdraw(Write write, WriteBatch batch, long first, int pages) {
-    write.recycle();
+    write.recycle(false, false);
     for (int index = 0; index < pages; index++) {
       endWrite(batch.file(), first + index, null);
     }
@@ -222,8 +313,27 @@ public final class PageWriter {
   private long copy(CachedFile file, long page, ByteBuffer buffer, int offset) {
     long address = file.table().address(page);
     file.countAt(address, Counter.DIRTY, -1);
-    frames.copyOut(address, buffer, offset);
-    return lsnOf(file, address);
+    return copyOut(file, page, address, buffer, offset);
+  }
+
+  /** Copies the version of a page that may be stored, and returns the LSN that the log must first reach. */
+  public long copyOut(CachedFile file, long page, long address, ByteBuffer buffer, int offset) {
+    Withheld.Before before = file.withheld().get(page);
+    if (before == null) {
+      frames.copyOut(address, buffer, offset);
+    } else {
+      buffer.put(offset, before.bytes());
+    }
+    long lsn = before != null
+        ? before.lsn()
+        : file.isLogged() || file.lsnOffset() >= 0 ? descriptors.lsn(address) : LogGate.UNKNOWN;
+    if (file.lsnOffset() >= 0
+        && lsn != LogGate.UNKNOWN) { // A put after setLsn may have covered it.
+      buffer.putLong(
+          offset + file.lsnOffset(),
+          buffer.order() == ByteOrder.LITTLE_ENDIAN ? lsn : Long.reverseBytes(lsn));
+    }
+    return file.isLogged() ? lsn : LogGate.UNKNOWN;
   }
 
   /** Returns the LSN of a frame's page. Without a hold it may be that of another page or version. */
@@ -241,6 +351,11 @@ public final class PageWriter {
     } else if (!PageState.isDirty(file.latches().endWrite(page, false))) {
       file.countAt(address, Counter.DIRTY, 1);
     }
+  }
+
+  @Nullable
+  DoubleWrite doubleWrite() {
+    return doubleWrite;
   }
 
   public LogGate gate() {

@@ -5,6 +5,8 @@ import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -18,6 +20,10 @@ public final class WriteBatch {
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private boolean hasWritten;
+
+  // Its own thread's: the writes that are copied, and wait to go to the double-write file together.
+  final List<PageWriter.Write> staged = new ArrayList<>();
+  int stagedPages;
 
   /**
    * Makes an empty batch.

@@ -1,0 +1,61 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.PageStore;
+import io.bufferpool.Ring;
+import io.bufferpool.internal.cache.Pages;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.io.FileStore;
+import io.bufferpool.internal.io.Stores;
+import io.bufferpool.internal.memory.DirectBuffers;
+import io.bufferpool.internal.write.PageWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Copies a file to another store, page by page and through a ring. It holds no page while it runs a hook or writes. */
+public final class Backup {
+  private static final int RUN_BYTES = 256 << 10;
+
+  private Backup() {}
+
+  /** Leaves out the pages that are added meanwhile, since redo makes those. */
+  public static void copy(Entrance entrance, PageStore target) throws IOException {
+    CachedFile file = entrance.file;
+    PageWriter writer = entrance.slow.writer;
+    long length = file.size();
+    ByteBuffer run =
+        DirectBuffers.aligned(Math.max(RUN_BYTES, file.pageSize()), FileStore.MAX_ALIGNMENT);
+    long copied = 0;
+    try (Scan scan = new Scan(
+        entrance,
+        Scan.Kind.READ,
+        Pages.range(0, (length + file.pageSize() - 1) / file.pageSize()),
+        Ring.ALWAYS)) {
+      for (boolean more = true; more; ) {
+        int bytes = 0;
+        run.clear();
+        while (bytes < run.capacity() && (more = next(scan))) {
+          writer.copyOut(file, scan.page, scan.address, run, bytes);
+          bytes += file.pageSize();
+        }
+        scan.release();
+        file.durability().check();
+        file.hooks().beforeWrite(copied / file.pageSize(), run.limit(bytes));
+        Stores.write(target, run.limit((int) Math.min(bytes, length - copied)), copied);
+        copied += run.limit();
+      }
+    }
+    if (file.isLogged()) {
+      writer.gate().passAll(); // The copy may have changes that the log had yet to flush.
+    }
+    target.truncate(copied);
+    target.force();
+  }
+
+  private static boolean next(Scan scan) throws IOException {
+    try {
+      return scan.next();
+    } catch (IndexOutOfBoundsException e) {
+      return false; // The file has been cut meanwhile, and the copy ends there too.
+    }
+  }
+}

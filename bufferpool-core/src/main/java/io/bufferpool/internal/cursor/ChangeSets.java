@@ -1,0 +1,159 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.ChangeSet;
+import io.bufferpool.PageCursor;
+import io.bufferpool.PoolExhaustedException;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.file.Withheld;
+import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.table.PageState;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+
+/** A pool's change sets, and the share of its frames that they may keep. */
+public final class ChangeSets {
+  private static final int SHARE_DIVISOR = 8;
+  private static final int MIN_PAGES = 4;
+
+  private final SlowPath slow;
+  private final AtomicInteger pages = new AtomicInteger();
+
+  private record Member(Entrance entrance, long page, Withheld.Before before) {}
+
+  public ChangeSets(SlowPath slow) {
+    this.slow = slow;
+  }
+
+  public ChangeSet start() {
+    return new OpenSet();
+  }
+
+  private void reserve() throws PoolExhaustedException {
+    int frames = slow.allocator.frames();
+    int limit = Math.max(frames / SHARE_DIVISOR, Math.min(MIN_PAGES, frames - 1));
+    if (pages.getAndUpdate(now -> now < limit ? now + 1 : now) >= limit) {
+      throw new PoolExhaustedException(
+          "The change sets of a pool have at most " + limit + " pages between them: frames="
+              + frames + ". Commit or close one, or make the pool larger");
+    }
+  }
+
+  private final class OpenSet implements ChangeSet {
+    private final List<Member> members = new ArrayList<>();
+
+    /** Entrances of its own, since the handle that a page came by may close before the set ends. */
+    private final Map<CachedFile, Entrance> entrances = new HashMap<>();
+
+    private boolean ended;
+
+    @Override
+    public void add(PageCursor page) throws PoolExhaustedException {
+      checkOpen();
+      if (!(page instanceof Cursor cursor) || !cursor.entrance.slow.equals(slow)) {
+        throw new IllegalArgumentException(
+            "A change set takes pages of its own pool, but this is " + page);
+      }
+      CachedFile file = cursor.entrance.file;
+      long lsn = slow.lsnBeforeHold(cursor);
+      Withheld.Before known = file.withheld().get(cursor.page);
+      if (known != null && equals(known.set())) {
+        return;
+      } else if (known != null || cursor.changed) {
+        throw cursor.wrongMode(
+            known != null
+                ? "A page is in one change set at a time"
+                : "A page joins a change set before its first change");
+      }
+      Withheld.Before before = new Withheld.Before(this, new byte[cursor.pageSize], lsn);
+      cursor.getBytes(0, before.bytes());
+      reserve();
+      members.add(new Member(
+          entrances.computeIfAbsent(file, key -> new Entrance(file, slow)), cursor.page, before));
+      file.withheld().put(cursor.page, before);
+    }
+
+    @Override
+    public long commit(Logger logger) throws IOException {
+      checkOpen();
+      List<Cursor> held =
+          members.stream().map(member -> member.entrance().newCursor()).toList();
+      try {
+        for (int index : inLockOrder()) {
+          held.get(index).write(members.get(index).page());
+        }
+        long lsn = logger.log(Collections.unmodifiableList(held));
+        for (int index = 0; index < held.size(); index++) {
+          Cursor cursor = held.get(index);
+          cursor.setLsn(lsn);
+          if (cursor.page != members.get(index).page()) {
+            throw cursor.wrongMode("A logger must not move its cursors");
+          }
+        }
+        for (Cursor cursor : held) {
+          cursor.entrance.file.withheld().remove(cursor.page);
+          cursor.setLsn(lsn);
+        }
+        pages.addAndGet(-members.size());
+        members.clear();
+        ended = true;
+        return lsn;
+      } finally {
+        held.forEach(Cursor::close);
+      }
+    }
+
+    /** Two commits have no page in common, so any order suits them. Engines mostly hold pages in this one. */
+    private List<Integer> inLockOrder() {
+      return IntStream.range(0, members.size())
+          .boxed()
+          .sorted(Comparator.comparingInt(
+                  (Integer index) -> members.get(index).entrance().file.id())
+              .thenComparingLong(index -> members.get(index).page()))
+          .toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+      ended = true;
+      while (!members.isEmpty()) {
+        rollBack(members.get(members.size() - 1));
+        members.remove(members.size() - 1);
+        pages.decrementAndGet();
+      }
+    }
+
+    private void rollBack(Member member) throws IOException {
+      CachedFile file = member.entrance().file;
+      // A close has dropped the page if it succeeds, and leaves it to be rolled back if it fails.
+      if (!Backoff.until(
+          () -> !file.isClosing() || !PageState.isResident(file.table().state(member.page())),
+          file.deadline())) {
+        throw file.timeout(member.page(), file.deadline());
+      }
+      if (PageState.isResident(file.table().state(member.page()))
+          && !file.durability().hasFailed()) {
+        try (Cursor cursor = member.entrance().newCursor()) {
+          cursor.write(member.page());
+          cursor.putBytes(0, member.before().bytes());
+          cursor.markUnchanged();
+          file.withheld().remove(member.page());
+        }
+      }
+    }
+
+    private void checkOpen() {
+      if (ended) {
+        throw new IllegalStateException(
+            "This change set has ended; start another with changeSet()");
+      }
+    }
+  }
+}
