@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * A fixed number of off-heap frames that cache the pages of any number of files.
+ * Off-heap frames that cache the pages of any number of files.
  *
  * <p>All methods are thread-safe. No wait inside the pool ends on an interrupt, and the interrupt
  * flag is kept; every wait ends at the {@linkplain Builder#timeout timeout}. Only the library
@@ -113,6 +113,31 @@ public interface BufferPool extends Closeable {
   /** Returns one of the handles on each open file, the earliest that is still open. Never blocks. */
   List<PagedFile> files();
 
+  /**
+   * Changes the pool's size, rounded down to whole pages, beside running readers and writers. Partitions keep their proportions. Shrinking keeps the hottest
+   * pages, writes the dirty ones that must go, and gives the memory back if {@code bufferpool-numa} mapped it. Blocks on memory, on I/O and on holds, so the caller must hold no page.
+   *
+   * @throws IllegalArgumentException if the size is past {@link Builder#maxCapacityBytes}, or too small for the partitions, or for what groups and kept pages have been promised
+   * @throws PoolMemoryException if the memory cannot be had
+   * @throws PoolTimeoutException if a page is still held at the timeout
+   * @throws IOException if a page cannot be written. After any failure the pool has its old size, and nothing is lost
+   */
+  void resize(long bytes) throws IOException;
+
+  /**
+   * Makes a group for files to join by {@link FileOptions#withGroup}. If one has that name already, this changes its limits and returns it. Waits for no page.
+   *
+   * @param maxBytes at least the minimum and one page; {@code Long.MAX_VALUE} is no limit
+   * @throws IllegalArgumentException if the limits contradict each other, or all minimums and kept pages together would pass seven eighths of the pool
+   */
+  FileGroup group(String name, long minBytes, long maxBytes);
+
+  /** Returns the groups, in the order of their making. Never blocks. */
+  List<FileGroup> groups();
+
+  /** Estimates the hit ratio at half, twice and four times the pool's size, since it was built or last resized. It is empty unless {@link Builder#advice} is on. Never blocks. */
+  List<SizeAdvice> advice();
+
   /** Returns the size of a page in bytes. Never blocks. */
   int pageSize();
 
@@ -178,6 +203,10 @@ public interface BufferPool extends Closeable {
    */
   Closeable recordTrace(Path trace) throws IOException;
 
+  /** As {@link #recordTrace(Path)}. If asked to, it marks each exclusive hold as a write, with {@code " w"} after the number.
+   * @throws IOException as that does */
+  Closeable recordTrace(Path trace, boolean markWrites) throws IOException;
+
   /**
    * Flushes and closes every file, then gives the memory back. Refuses new holds, and blocks on
    * present ones and on I/O. Does nothing if the pool is closed.
@@ -208,6 +237,18 @@ public interface BufferPool extends Closeable {
 
     /** Sets the size in pages. Replaces {@link #capacityBytes}. */
     Builder frames(int frames);
+
+    /** Sets the most that {@link BufferPool#resize} may grow the pool to. The default is its first size. Room that is not used takes no memory. */
+    default Builder maxCapacityBytes(long bytes) {
+      throw new UnsupportedOperationException(
+          "Only the builder of BufferPool.builder() has this setting");
+    }
+
+    /** Sets whether the pool samples accesses for {@link BufferPool#advice}. Hits on about 4,096 of its pages then take the slow path. Off by default. */
+    default Builder advice(boolean enabled) {
+      throw new UnsupportedOperationException(
+          "Only the builder of BufferPool.builder() has this setting");
+    }
 
     /** Sets the page size: a power of two from 512 B to 1 MiB. The default is 8 KiB. */
     Builder pageSize(int bytes);

@@ -32,6 +32,7 @@ public final class FileOptions {
     OptionalInt ioDepth = OptionalInt.empty();
 
     OptionalInt lsnOffset = OptionalInt.empty();
+    Optional<FileGroup> group = Optional.empty();
 
     Values copy() {
       Values copy = new Values();
@@ -43,6 +44,7 @@ public final class FileOptions {
       copy.directIo = directIo;
       copy.writeThrough = writeThrough;
       copy.ioDepth = ioDepth;
+      copy.group = group;
       copy.lsnOffset = lsnOffset;
       return copy;
     }
@@ -154,6 +156,18 @@ public final class FileOptions {
     return new FileOptions(changed);
   }
 
+  /** Puts the file in a group. Opening fails if the group is of another pool. */
+  public FileOptions withGroup(FileGroup group) {
+    Values changed = values.copy();
+    changed.group = Optional.of(Objects.requireNonNull(group, "group"));
+    return new FileOptions(changed);
+  }
+
+  /** Returns the file's group, if it has one. */
+  public Optional<FileGroup> group() {
+    return values.group;
+  }
+
   /** Returns where each page keeps its LSN, if it does. */
   public OptionalInt lsnOffset() {
     return values.lsnOffset;
@@ -205,6 +219,7 @@ public final class FileOptions {
     node().ifPresent(node -> map.put("node", node));
     ioDepth().ifPresent(depth -> map.put("ioDepth", depth));
     lsnOffset().ifPresent(offset -> map.put("lsnAt", offset));
+    group().ifPresent(group -> map.put("group", group));
     map.put("hooks", hooks());
     map.put("readOnly", readOnly());
     map.put("unlogged", unlogged());

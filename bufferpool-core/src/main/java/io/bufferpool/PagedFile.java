@@ -67,6 +67,10 @@ public interface PagedFile extends Closeable {
    */
   PageScan scanForWrite(long from, long to, Ring ring);
 
+  /** Returns a scan of a range that several workers can share. It looks at each cached page of the range, and waits for none.
+   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()} */
+  ParallelScan parallelScan(long from, long to);
+
   /**
    * Returns a scan for bulk loading: each of its steps adds a page as {@link #allocate} does. Never
    * blocks.
@@ -121,6 +125,22 @@ public interface PagedFile extends Closeable {
    * @throws IndexOutOfBoundsException if it is outside the file
    */
   void dontNeed(long page);
+
+  /**
+   * Keeps the pages from {@code from} up to but not including {@code to} resident once they are loaded. They are not held, so they can be changed, flushed and migrated. It loads
+   * nothing, and lasts until {@link #unkeep}, a truncation or the file's close. Never blocks.
+   *
+   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()}
+   * @throws IllegalArgumentException if kept pages and groups' minimums together would pass seven eighths of the pool, or the pages would pass their group's maximum
+   */
+  void keep(long from, long to);
+
+  /** Lets a range of pages be evicted again. Never blocks.
+   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()} */
+  void unkeep(long from, long to);
+
+  /** Returns the id of the node whose partition has a page, or -1 if the page is not cached. Never blocks. */
+  int nodeOf(long page);
 
   /** Returns the number of pages, a partial last one included. Never blocks. */
   long pageCount();

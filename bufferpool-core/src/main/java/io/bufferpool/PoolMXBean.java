@@ -1,5 +1,6 @@
 package io.bufferpool;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
@@ -69,4 +70,11 @@ public interface PoolMXBean {
 
   /** Returns what was refused when the pool was built. */
   List<String> getFallbacks();
+
+  /** Returns the estimated hit ratios by size in bytes, if the pool gives advice. */
+  Map<Long, Double> getAdvice();
+
+  /** Calls {@link BufferPool#resize}, and so blocks.
+   * @throws IOException as that does */
+  void resize(long bytes) throws IOException;
 }

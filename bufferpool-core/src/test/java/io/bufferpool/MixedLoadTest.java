@@ -49,10 +49,13 @@ class MixedLoadTest {
   void everyPageAgreesWithTheModel(int seed) throws Exception {
     Random faults = new Random(seed);
     pool = build(seed);
-    files.add(pool.open(stores.get(0), FileOptions.defaults().withHook(PageHook.crc32c(16))));
+    files.add(pool.open(
+        stores.get(0), FileOptions.defaults().withHook(PageHook.crc32c(16)).withLsnAt(24)));
     files.add(pool.open(
         new PolledStore(stores.get(1).transferAtMost(700)),
-        FileOptions.defaults().withIoDepth(4)));
+        FileOptions.defaults()
+            .withIoDepth(4)
+            .withGroup(pool.group("tenant", 8 * PAGE, 24 * PAGE))));
     files.add(pool.open(
         stores.get(2),
         FileOptions.defaults().withUnlogged(true).withPlacement(Placement.INTERLEAVED)));
@@ -93,7 +96,9 @@ class MixedLoadTest {
   }
 
   private BufferPool build(int seed) {
-    return small(64)
+    BufferPool.Builder builder = small(64)
+        .maxCapacityBytes(200 * PAGE)
+        .advice(seed == 4)
         .topology(Topology.simulated(2, () -> (int) (Thread.currentThread().getId() & 1)))
         .partitions(2)
         .eviction(Eviction.values()[seed % 3])
@@ -112,8 +117,8 @@ class MixedLoadTest {
           public void flushTo(long to) {
             durable.accumulateAndGet(to, Math::max);
           }
-        })
-        .build();
+        });
+    return (seed % 3 == 0 ? builder.doubleWrite(zeroed(0)) : builder).build();
   }
 
   private static ExecutorService newThreads() throws Exception {
@@ -174,6 +179,12 @@ class MixedLoadTest {
       case 7 -> scan(which, file.scan(page, end, Ring.values()[random.nextInt(3)]), false);
       case 8 -> scan(which, file.scan(list), false);
       case 9 -> scan(which, file.scanForWrite(page, end, Ring.values()[random.nextInt(3)]), true);
+      case 15 -> scan(which, file.parallelScan(page, end).join(), false);
+      case 16 -> {
+        cursor.peek(page);
+        cursor.upgrade();
+        add(which, cursor);
+      }
       case 10 -> file.prefetch(page, end);
       case 11 -> file.load(list).join();
       case 12 -> file.dontNeed(page);
@@ -184,8 +195,16 @@ class MixedLoadTest {
   }
 
   private void maintain(Random random, PagedFile file) throws IOException {
-    switch (random.nextInt(3)) {
+    switch (random.nextInt(9)) {
       case 0 -> file.flush();
+      case 2, 3 -> pool.resize((48L + random.nextInt(150)) * PAGE);
+      case 4 -> pool.checkpointTo(lsn.get() - 50);
+      case 5 -> file.copyTo(zeroed(0));
+      case 6 -> {
+        file.keep(0, 6);
+        file.unkeep(random.nextInt(6), 6);
+      }
+      case 7 -> pool.group("tenant", 8 * PAGE, (16L + random.nextInt(40)) * PAGE);
       case 1 -> pool.checkpoint();
       default -> file.prewarm(Placement.LOCAL_FIRST);
     }

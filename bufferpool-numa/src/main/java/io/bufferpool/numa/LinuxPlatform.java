@@ -43,7 +43,7 @@ final class LinuxPlatform implements Platform {
   private final Map<Integer, Lock> nodeLocks = new HashMap<>();
 
   /** A populated mapping, and what was refused on the way to it. */
-  private record Obtained(Mapping mapping, List<String> fallbacks) {}
+  private record Obtained(Mapping mapping, long pageSize, List<String> fallbacks) {}
 
   LinuxPlatform(Libc libc, KernelFiles files) {
     this.libc = libc;
@@ -97,6 +97,9 @@ final class LinuxPlatform implements Platform {
           request,
           mapping,
           () -> files.number("proc/sys/vm/overcommit_memory") == 2,
+          placer,
+          obtained.pageSize(),
+          length -> checkRoom(request, length),
           obtained.fallbacks());
     } finally {
       lock.unlock();
@@ -162,7 +165,7 @@ final class LinuxPlatform implements Platform {
       hugePages.checkNodeHas(request.node(), size, length);
     }
     try {
-      return place(Mapping.explicit(libc, length, size), size, request);
+      return place(Mapping.explicit(libc, length, size), size, size, request);
     } catch (ErrnoException e) {
       throw new Refusal("too few pages of " + (size >> 10) + " KiB for node " + request.node()
           + " (" + e.getMessage() + "); reserve more there, or raise the cgroup's hugetlb limit");
@@ -201,10 +204,7 @@ final class LinuxPlatform implements Platform {
             || SegmentRequest.suits(hugeSize, request.bytes()));
     int length =
         Math.toIntExact(Mapping.roundUp(request.bytes(), whole ? hugeSize : libc.pageSize()));
-    freeMemory.checkMachineHas(length);
-    if (request.binding() == Demand.REQUIRED && topology.nodes().size() > 1) {
-      freeMemory.checkNodeHas(request.node(), length);
-    }
+    checkRoom(request, length);
     long boundary = hugePages.transparentSize();
     try {
       Mapping mapping = Mapping.guarded(
@@ -215,7 +215,7 @@ final class LinuxPlatform implements Platform {
       } catch (ErrnoException e) {
         // The advice is a wish; smaps says what came of it.
       }
-      return place(mapping, libc.pageSize(), request);
+      return place(mapping, libc.pageSize(), hugeSize, request);
     } catch (ErrnoException e) {
       throw new PoolMemoryException(
           "The kernel refused a segment: bytes=" + length + ", node=" + request.node() + " ("
@@ -225,11 +225,20 @@ final class LinuxPlatform implements Platform {
     }
   }
 
-  private Obtained place(Mapping mapping, long pageSize, SegmentRequest request)
+  private void checkRoom(SegmentRequest request, int length) {
+    freeMemory.checkMachineHas(length);
+    if (request.binding() == Demand.REQUIRED && topology.nodes().size() > 1) {
+      freeMemory.checkNodeHas(request.node(), length);
+    }
+  }
+
+  private Obtained place(Mapping mapping, long pageSize, long hugeSize, SegmentRequest request)
       throws ErrnoException {
     try {
       return new Obtained(
-          mapping, placer.place(mapping, pageSize, request.node(), request.binding()));
+          mapping,
+          Math.max(pageSize, hugeSize),
+          placer.place(mapping, pageSize, request.node(), request.binding()));
     } catch (ErrnoException | RuntimeException | Error e) {
       mapping.unmap(libc);
       throw e;

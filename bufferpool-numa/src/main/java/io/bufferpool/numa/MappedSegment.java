@@ -2,6 +2,7 @@ package io.bufferpool.numa;
 
 import io.bufferpool.MemoryReport.Backing;
 import io.bufferpool.MemoryReport.SegmentInfo;
+import io.bufferpool.PoolMemoryException;
 import io.bufferpool.internal.spi.Segment;
 import io.bufferpool.internal.spi.SegmentRequest;
 import java.lang.ref.Reference;
@@ -9,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 
 /**
  * A populated mapping, which goes back in two steps.
@@ -26,6 +28,13 @@ final class MappedSegment implements Segment {
   private final List<String> fallbacks;
   private final ByteBuffer root;
   private final BooleanSupplier strictOvercommit;
+  private final NodePlacer placer;
+  private final long unit;
+  private final IntConsumer checkRoom;
+
+  /** The bytes that were given back end at a fixed place, and are this many. */
+  private volatile long givenBack;
+
   private final AtomicBoolean released = new AtomicBoolean();
 
   MappedSegment(
@@ -34,12 +43,18 @@ final class MappedSegment implements Segment {
       SegmentRequest request,
       Mapping mapping,
       BooleanSupplier strictOvercommit,
+      NodePlacer placer,
+      long unit,
+      IntConsumer checkRoom,
       List<String> fallbacks) {
     this.libc = libc;
     this.maps = maps;
     this.request = request;
     this.mapping = mapping;
     this.strictOvercommit = strictOvercommit;
+    this.placer = placer;
+    this.unit = unit;
+    this.checkRoom = checkRoom;
     this.fallbacks = List.copyOf(fallbacks);
     root = libc.wrap(mapping.address(), mapping.length());
     // The lambda captures the parameters, not this segment.
@@ -54,12 +69,12 @@ final class MappedSegment implements Segment {
   @Override
   public SegmentInfo describe() {
     ProcessMaps.Usage usage = maps.usage(mapping.address());
-    long huge = mapping.explicit() ? mapping.length() : usage.transparentBytes();
+    long huge = mapping.explicit() ? mapping.length() - givenBack : usage.transparentBytes();
     Backing ordinary = huge > 0 ? Backing.TRANSPARENT_HUGE_PAGES : Backing.BASE_PAGES;
     return new SegmentInfo(
         request.partition(),
         request.node(),
-        mapping.length(),
+        mapping.length() - givenBack,
         mapping.explicit() ? Backing.EXPLICIT_HUGE_PAGES : ordinary,
         huge,
         usage.location().policy(),
@@ -69,6 +84,58 @@ final class MappedSegment implements Segment {
   @Override
   public List<String> fallbacks() {
     return fallbacks;
+  }
+
+  /** Only whole pages of the segment's size go back, so no huge page is split. */
+  @Override
+  public void setUnused(int from, int to) {
+    long end = to / unit * unit;
+    long bytes = Math.max(0, end - Mapping.roundUp(from, unit));
+    long before = givenBack;
+    try {
+      if (bytes > before) {
+        giveBack(mapping.address() + end - bytes, bytes - before);
+      } else if (bytes < before) {
+        takeAgain(mapping.address() + end - before, (int) (before - bytes));
+      }
+      givenBack = bytes;
+    } catch (ErrnoException e) {
+      if (bytes < before) {
+        throw new PoolMemoryException(
+            "The kernel refused memory for the pool to grow: bytes=" + (before - bytes) + ", node="
+                + request.node() + " (" + e.getMessage() + "). Free some memory, or grow by less",
+            e);
+      }
+    } finally {
+      maps.forget(mapping.address());
+      Reference.reachabilityFence(root);
+    }
+  }
+
+  /** A late read of a dropped explicit huge page could be a SIGBUS, so those are replaced by ordinary memory. */
+  private void giveBack(long address, long length) throws ErrnoException {
+    if (!mapping.explicit()) {
+      libc.advise(address, length, Libc.MADV_DONTNEED);
+    } else if (!strictOvercommit.getAsBoolean()) {
+      libc.blank(address, length);
+    }
+  }
+
+  private void takeAgain(long address, int length) throws ErrnoException {
+    Mapping part = new Mapping(address, length, address, length, false);
+    try {
+      if (mapping.explicit()) {
+        libc.advise(address, length, Libc.MADV_HUGEPAGE);
+      }
+    } catch (ErrnoException e) { // It is then in base pages, or was never given back.
+    }
+    checkRoom.accept(length);
+    try {
+      placer.place(part, libc.pageSize(), request.node(), request.binding());
+    } catch (ErrnoException | RuntimeException e) {
+      giveBack(address, length);
+      throw e;
+    }
   }
 
   @Override

@@ -15,7 +15,9 @@ import io.bufferpool.Demand;
 import io.bufferpool.MemoryReport.Backing;
 import io.bufferpool.MemoryReport.SegmentInfo;
 import io.bufferpool.PageCursor;
+import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
+import io.bufferpool.Ring;
 import io.bufferpool.internal.spi.KernelFiles;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.spi.Segment;
@@ -37,6 +39,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -253,5 +256,37 @@ class RealKernelTest {
             .map(Thread::getName)
             .filter(name -> name.startsWith("bufferpool"))
             .toList());
+  }
+
+  @Test
+  void aResizeTakesAndReturnsRealMemory(@TempDir Path folder) throws Exception {
+    long mebibyte = 1 << 20;
+    try (BufferPool pool = BufferPool.builder()
+            .capacityBytes(64 * mebibyte)
+            .maxCapacityBytes(1L << 40)
+            .build();
+        PagedFile file = pool.open(folder.resolve("table"))) {
+      for (long size : new long[] {64, 128, 16, 160, 32}) {
+        pool.resize(size * mebibyte);
+        assertEquals(
+            size * mebibyte,
+            pool.memory().segments().stream()
+                .flatMap(segment -> segment.bytesByNode().values().stream())
+                .mapToLong(Long::longValue)
+                .sum(),
+            14.0 * mebibyte);
+        try (PageCursor page = file.cursor()) {
+          for (int added = 0; added < 3000; added++) {
+            long number = page.allocate();
+            page.putLong(0, number);
+          }
+        }
+        try (PageScan scan = file.scan(0, file.pageCount(), Ring.NEVER)) {
+          while (scan.next()) {
+            assertEquals(scan.pageNumber(), scan.getLong(0));
+          }
+        }
+      }
+    }
   }
 }

@@ -24,6 +24,7 @@ import java.util.List;
 final class Ledger implements Closeable {
   static final String LOG = "log";
   static final String DOUBLE_WRITE = "double-write";
+  static final String GROUP = "cells";
   static final int CELLS = 0;
 
   private static final String DATA = "data";
@@ -52,7 +53,9 @@ final class Ledger implements Closeable {
 
   void recover(Script script, Stores stores) throws IOException {
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(stores.open(DATA + file), options));
+      files.add(pool.open(
+          stores.open(DATA + file),
+          file == CELLS ? options.withGroup(pool.group(GROUP, 0, Long.MAX_VALUE)) : options));
     }
     redo();
   }

@@ -32,6 +32,7 @@ final class Simulation {
   private static final int PAGE_SIZE = 512;
   private static final int SECTOR_BYTES = 128;
   private static final int MAX_STEPS = 32;
+  private static final long MOST_FRAMES = 48;
 
   private final SplittableRandom random;
   private final SimulatedDisk disk;
@@ -132,6 +133,7 @@ final class Simulation {
     BufferPool.Builder builder = BufferPool.builder()
         .pageSize(PAGE_SIZE)
         .frames(random.nextInt(Script.MAX_HELD + 2, random.nextInt(4) == 0 ? 48 : 14))
+        .maxCapacityBytes(MOST_FRAMES * PAGE_SIZE)
         .topology(Topology.simulated(nodes, () -> node % nodes))
         .partitions(nodes)
         .eviction(pick(Eviction.values()))
@@ -195,6 +197,13 @@ final class Simulation {
       backUp(ledger);
     } else if (running == null && choice == 7) {
       changeInSet(ledger);
+    } else if (running == null && choice == 8 && random.nextBoolean()) {
+      ledger.pool.resize(random.nextLong(Script.MAX_HELD + 2, MOST_FRAMES) * PAGE_SIZE);
+    } else if (running == null && choice == 9) {
+      ledger.pool.group(
+          Ledger.GROUP,
+          random.nextInt(2) * (long) PAGE_SIZE,
+          random.nextLong(2, MOST_FRAMES) * PAGE_SIZE);
     } else if (running == null && choice == 1) {
       ledger.files.get(random.nextInt(ledger.files.size())).flush();
     } else if (choice >= 16) {
@@ -202,6 +211,11 @@ final class Simulation {
       acknowledged = made.clone();
     } else {
       if (running == null && choice == 2) {
+        ledger.pool.group(
+            Ledger.GROUP,
+            0,
+            Long.MAX_VALUE); // At its maximum, a miss would wait for the paused writes.
+
         checkpoint = new SteppedCheckpoint(anyCheckpoint(ledger));
       }
       change(ledger);

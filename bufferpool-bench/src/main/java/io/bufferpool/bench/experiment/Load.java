@@ -8,7 +8,9 @@ enum Load {
   /** Client n loops over table n mod 8, from a random page, and reads every cache line. */
   SCAN,
   /** Each client reads one word of a uniformly random page of any table. */
-  LOOKUP;
+  LOOKUP,
+  /** The clients share each pass over four tables, which lie on all nodes, through one parallel scan. They read every cache line. */
+  PARALLEL_SCAN;
 
   private static final int TABLES = 8;
   private static final int TABLES_PER_POOL = 5;

@@ -8,8 +8,11 @@ import io.bufferpool.Topology;
 import io.bufferpool.bench.store.NoIoStore;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Counts on simulated nodes. One thread plays all clients in random turns; nothing is timed. */
 final class SimulatedRunner implements Runner {
@@ -35,27 +38,44 @@ final class SimulatedRunner implements Runner {
         .pageSize(PAGE_SIZE)
         .topology(Topology.simulated(nodes, () -> currentNode));
     try (BufferPool pool = builder.build();
-        PagedFile file = pool.open(new NoIoStore(Load.dataPages(frames) * PAGE_SIZE))) {
+        PagedFile file = pool.open(
+            new NoIoStore(Load.dataPages(frames) * PAGE_SIZE),
+            SharedPasses.optionsFor(trial.load()))) {
       FeatureCheck.check(trial.arm(), pool, builder);
       SplittableRandom random = new SplittableRandom(seed);
       LongSupplier[] clients = new LongSupplier[trial.clients()];
       Arrays.setAll(clients, client -> trial.load().pages(client, frames, random.split()));
+      SharedPasses passes = trial.load() == Load.PARALLEL_SCAN ? new SharedPasses(file) : null;
       long accesses = (long) ACCESSES_PER_FRAME * frames;
-      play(file, clients, random, accesses);
+      play(file, passes, clients, random, accesses);
       PoolStats before = pool.stats();
-      play(file, clients, random, accesses);
+      play(file, passes, clients, random, accesses);
       return new Outcome(accesses, Double.NaN, before, pool.stats(), file.residentPagesByNode());
     }
   }
 
-  private void play(PagedFile file, LongSupplier[] clients, SplittableRandom turns, long accesses)
+  private void play(
+      PagedFile file,
+      @Nullable SharedPasses passes,
+      LongSupplier[] clients,
+      SplittableRandom turns,
+      long accesses)
       throws IOException {
+    List<SharedPasses.Client> workers = passes == null
+        ? List.of()
+        : Stream.generate(passes::join).limit(clients.length).toList();
     try (PageCursor cursor = file.cursor()) {
       for (long access = 0; access < accesses; access++) {
         int client = turns.nextInt(clients.length);
         currentNode = client % nodes;
-        cursor.peek(clients[client].getAsLong());
+        if (workers.isEmpty()) {
+          cursor.peek(clients[client].getAsLong());
+        } else {
+          workers.get(client).next().release();
+        }
       }
+    } finally {
+      workers.forEach(Pager::close);
     }
   }
 }

@@ -22,7 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongSupplier;
 
 /** Times one thread for each client on this machine's nodes. The kernel places the threads. */
 final class TimedRunner implements Runner {
@@ -60,7 +59,7 @@ final class TimedRunner implements Runner {
   public Outcome run(Trial trial, long seed) throws IOException {
     BufferPool.Builder builder = trial.arm().builder(frames).pageSize(PAGE_SIZE);
     try (BufferPool pool = builder.build();
-        PagedFile file = pool.open(data)) {
+        PagedFile file = pool.open(data, SharedPasses.optionsFor(trial.load()))) {
       FeatureCheck.check(trial.arm(), pool, builder);
       if (pool.topology().nodes().size() > 1) {
         FeatureCheck.checkMemory(trial.arm(), pool.memory());
@@ -82,6 +81,7 @@ final class TimedRunner implements Runner {
       SplittableRandom random)
       throws IOException {
     long warmUp = (long) WARM_UP_ACCESSES_PER_FRAME * frames / trial.clients();
+    SharedPasses passes = trial.load() == Load.PARALLEL_SCAN ? new SharedPasses(file) : null;
     List<Future<Long>> counts = new ArrayList<>();
     List<CompletableFuture<Boolean>> warm = new ArrayList<>();
     CompletableFuture<Long> deadline = new CompletableFuture<>();
@@ -92,11 +92,12 @@ final class TimedRunner implements Runner {
       warm.add(ready);
       counts.add(threads.submit(() -> {
         // Made by its thread, so that no two clients' states share a cache line.
-        LongSupplier pages = trial.load().pages(number, frames, new SplittableRandom(seed));
-        try (PageCursor cursor = file.cursor()) {
-          sink.add(read(trial.load(), cursor, pages, warmUp));
+        try (Pager pages = passes != null
+            ? passes.join()
+            : Pager.of(file, trial.load().pages(number, frames, new SplittableRandom(seed)))) {
+          sink.add(read(trial.load(), pages, warmUp));
           ready.complete(true);
-          return readUntil(trial.load(), cursor, pages, deadline.get());
+          return readUntil(trial.load(), pages, deadline.get());
         } finally {
           ready.complete(false);
         }
@@ -114,24 +115,22 @@ final class TimedRunner implements Runner {
     return new Outcome(accesses, seconds, before, pool.stats(), file.residentPagesByNode());
   }
 
-  private long readUntil(Load load, PageCursor cursor, LongSupplier pages, long deadlineNanos)
-      throws IOException {
+  private long readUntil(Load load, Pager pages, long deadlineNanos) throws IOException {
     long accesses = 0;
     long sum = 0;
     do {
-      sum += read(load, cursor, pages, ACCESSES_PER_CLOCK_READING);
+      sum += read(load, pages, ACCESSES_PER_CLOCK_READING);
       accesses += ACCESSES_PER_CLOCK_READING;
     } while (System.nanoTime() - deadlineNanos < 0);
     sink.add(sum);
     return accesses;
   }
 
-  private static long read(Load load, PageCursor cursor, LongSupplier pages, long accesses)
-      throws IOException {
-    int step = load == Load.SCAN ? CACHE_LINE : PAGE_SIZE;
+  private static long read(Load load, Pager pages, long accesses) throws IOException {
+    int step = load == Load.LOOKUP ? PAGE_SIZE : CACHE_LINE;
     long sum = 0;
     for (long access = 0; access < accesses; access++) {
-      cursor.read(pages.getAsLong());
+      PageCursor cursor = pages.next();
       for (int offset = 0; offset < PAGE_SIZE; offset += step) {
         sum += cursor.getLong(offset);
       }

@@ -11,6 +11,7 @@ import io.bufferpool.bench.store.NoIoStore;
 import io.bufferpool.bench.trace.Trace;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 
 /** Replays through a real pool, with one reused cursor, and takes the result from its counters. */
@@ -28,6 +29,11 @@ record PoolPolicy(Eviction eviction, int partitions, Topology topology) implemen
 
   @Override
   public long hits(Trace trace, int frames, LongConsumer progress) throws IOException {
+    return replay(trace, frames, progress).hits();
+  }
+
+  @Override
+  public Counts replay(Trace trace, int frames, LongConsumer progress) throws IOException {
     try (BufferPool pool = build(frames);
         PagedFile file = pool.open(new NoIoStore((trace.highestPage() + 1) * PAGE_SIZE))) {
       try (PageCursor cursor = file.cursor()) {
@@ -35,7 +41,12 @@ record PoolPolicy(Eviction eviction, int partitions, Topology topology) implemen
         while (access < trace.length()) {
           int step = Math.min(PROGRESS_STEP, trace.length() - access);
           for (int end = access + step; access < end; access++) {
-            cursor.peek(trace.page(access));
+            if (trace.isWrite(access)) {
+              cursor.write(trace.page(access));
+              cursor.putByte(0, (byte) 1);
+            } else {
+              cursor.peek(trace.page(access));
+            }
           }
           progress.accept(step);
         }
@@ -45,7 +56,7 @@ record PoolPolicy(Eviction eviction, int partitions, Topology topology) implemen
         throw new IllegalStateException("the pool counted " + stats.hits() + " hits and "
             + stats.misses() + " misses in " + trace.length() + " accesses");
       }
-      return stats.hits();
+      return new Counts(stats.hits(), OptionalLong.of(stats.writes()));
     }
   }
 

@@ -128,6 +128,15 @@ public final class ReplayCommand implements Callable<Integer> {
     int[] frameCounts =
         sizes.stream().mapToInt(size -> size.frames(trace)).distinct().toArray();
     long accesses = trace.length();
+    List<Column> columns = new ArrayList<>(List.of(
+        Column.count("frames"),
+        Column.text("evictor"),
+        Column.count("hits"),
+        Column.count("misses"),
+        Column.decimal("hit_percent", 2)));
+    if (trace.writes() > 0) {
+      columns.add(Column.count("page_writes"));
+    }
     Table table = new Table(
         String.format(
             Locale.ROOT,
@@ -135,17 +144,20 @@ public final class ReplayCommand implements Callable<Integer> {
             file,
             accesses,
             trace.distinctPages()),
-        Column.count("frames"),
-        Column.text("evictor"),
-        Column.count("hits"),
-        Column.count("misses"),
-        Column.decimal("hit_percent", 2));
+        columns.toArray(Column[]::new));
     try (ProgressBar bar =
         ProgressBar.start("replay", accesses * frameCounts.length * policies.size())) {
       for (int frames : frameCounts) {
         for (Policy policy : policies) {
-          long hits = policy.hits(trace, frames, bar::advance);
-          table.add(frames, policy.label(), hits, accesses - hits, 100.0 * hits / accesses);
+          Policy.Counts counts = policy.replay(trace, frames, bar::advance);
+          long hits = counts.hits();
+          Object written =
+              counts.pagesWritten().isPresent() ? counts.pagesWritten().getAsLong() : Table.BLANK;
+          table.add(Arrays.copyOf(
+              new Object[] {
+                frames, policy.label(), hits, accesses - hits, 100.0 * hits / accesses, written
+              },
+              columns.size()));
         }
       }
     }

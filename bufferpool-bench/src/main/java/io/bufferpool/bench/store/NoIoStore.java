@@ -4,7 +4,7 @@ import io.bufferpool.PageStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A read-only store of any length that does no I/O. A read leaves the frame's bytes as they are. */
+/** A store of any fixed length that does no I/O. A read leaves the frame's bytes as they are, and a write is dropped. */
 public final class NoIoStore implements PageStore {
   private final long size;
 
@@ -29,8 +29,8 @@ public final class NoIoStore implements PageStore {
   }
 
   @Override
-  public int write(ByteBuffer source, long position) throws IOException {
-    throw new IOException("this store is read-only");
+  public int write(ByteBuffer source, long position) {
+    return read(source, position);
   }
 
   @Override
@@ -38,7 +38,7 @@ public final class NoIoStore implements PageStore {
 
   @Override
   public void truncate(long newSize) throws IOException {
-    throw new IOException("this store is read-only");
+    throw new IOException("this store has a fixed length");
   }
 
   @Override

@@ -96,6 +96,7 @@ final class BlockTrace {
     long first = start * unit / pageSize;
     lines.add(
         (device << PAGE_BITS) + first,
-        bytes == 0 ? 0 : (start * unit + bytes - 1) / pageSize - first + 1);
+        bytes == 0 ? 0 : (start * unit + bytes - 1) / pageSize - first + 1,
+        row.get(shape.type()).regionMatches(true, 0, "w", 0, 1));
   }
 }

@@ -73,7 +73,11 @@ final class Lines {
 
   /** Adds a run of pages that this line names. */
   void add(long first, long count) {
-    if (!accesses.add(first, count)) {
+    add(first, count, false);
+  }
+
+  void add(long first, long count, boolean write) {
+    if (!accesses.add(first, count, write)) {
       throw bad("a trace holds at most " + Accesses.MAX_LENGTH + " accesses; shorten it");
     }
   }

@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 /** Reads the traces whose lines are bare numbers: one page, or the run of pages of the {@code lis} form. */
 final class NumberTrace {
   private static final int LIS_FIELDS = 4;
+  private static final Pattern MARK = Pattern.compile("(?i)r|w|read|write");
   private static final Pattern COMMENT = Pattern.compile("#|//");
   private static final Pattern FIELD = Pattern.compile("[^,;" + Cells.BLANK + "]+");
   private static final Pattern GROUPED_DIGITS = Pattern.compile("\\d{1,3}(\\h\\d{3})+");
@@ -63,7 +64,7 @@ final class NumberTrace {
   /** Reads everything from the present line, which has fields.
    * @param namedLis whether the file's name says that it is of the {@code lis} form */
   void read(TraceFormat given, boolean namedLis) throws IOException {
-    int count = fields().size();
+    int count = isMarked(fields()) ? 1 : fields().size();
     if (given == TraceFormat.PAGES || (given == TraceFormat.AUTO && count == 1)) {
       readPages();
     } else if (given == TraceFormat.LIS || (count == LIS_FIELDS && namedLis)) {
@@ -80,14 +81,21 @@ final class NumberTrace {
     }
   }
 
+  private static boolean isMarked(List<String> fields) {
+    return fields.size() == 2 && MARK.matcher(fields.get(1)).matches();
+  }
+
   private void readPages() throws IOException {
     do {
       List<String> fields = Lines.isDigits(lines.text()) ? List.of(lines.text()) : fields();
-      if (fields.size() > 1) {
+      if (fields.size() > 1 && !isMarked(fields)) {
         throw lines.bad("expected one page number, with no separator between its digits");
       }
       if (!fields.isEmpty()) {
-        lines.add(lines.number(fields.get(0)), 1);
+        lines.add(
+            lines.number(fields.get(0)),
+            1,
+            fields.size() > 1 && fields.get(1).regionMatches(true, 0, "w", 0, 1));
       }
     } while (lines.next());
   }

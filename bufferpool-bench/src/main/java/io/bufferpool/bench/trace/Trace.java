@@ -1,6 +1,7 @@
 package io.bufferpool.bench.trace;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** An immutable, non-empty sequence of page accesses. */
 public final class Trace {
@@ -8,11 +9,13 @@ public final class Trace {
   private static final long PAGE_LIMIT = 1L << 40;
 
   private final long[] pages;
+  private final BitSet writes;
   private final int distinctPages;
   private final long highestPage;
 
   /** Takes over the array. Numbers too high for a file give way to their ranks, which hit alike. */
-  Trace(long[] pages) {
+  Trace(long[] pages, BitSet writes) {
+    this.writes = writes;
     long[] sorted = pages.clone();
     Arrays.sort(sorted);
     int distinct = 1;
@@ -40,6 +43,16 @@ public final class Trace {
   /** Returns the page of an access, counted from 0. */
   public long page(int access) {
     return pages[access];
+  }
+
+  /** Tells whether an access is marked as a write. */
+  public boolean isWrite(int access) {
+    return writes.get(access);
+  }
+
+  /** Returns how many accesses are marked as writes. */
+  public int writes() {
+    return writes.cardinality();
   }
 
   /** Returns how many different pages are accessed. */

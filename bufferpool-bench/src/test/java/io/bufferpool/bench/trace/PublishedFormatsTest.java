@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.bufferpool.bench.ToolRun;
 import io.bufferpool.bench.cli.UserError;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -154,5 +155,21 @@ class PublishedFormatsTest {
     assertTrue(assertThrows(UserError.class, () -> read("t", cut, TraceFormat.AUTO, null, 8192))
         .getMessage()
         .contains("cut short"));
+  }
+
+  @Test
+  void replayCountsThePagesThatMarkedWritesDirty() throws IOException {
+    Path file = Files.writeString(folder.resolve("t"), "1 w\n1,W\n2 r\n3\n4 write\n5\n");
+    assertEquals(
+        List.of(
+            "frames,evictor,hits,misses,hit_percent,page_writes",
+            "1,clock_sweep,1,5,16.67,2",
+            "1,lru,1,5,16.67,"),
+        ToolRun.of("replay", file, "--frames", 1, "--evictors", "clock_sweep,lru", "--csv")
+            .lines());
+    assertEquals(
+        1,
+        read("t", MSR.getBytes(StandardCharsets.UTF_8), TraceFormat.AUTO, null, 8192)
+            .writes());
   }
 }

@@ -22,7 +22,7 @@ final class DirtyLimit {
 
   private final Partition partition;
   private final Residents residents;
-  private final long limit;
+  private final double share;
   private final AtomicInteger partitionsOver;
   private final AtomicBoolean over = new AtomicBoolean();
 
@@ -47,8 +47,12 @@ final class DirtyLimit {
   DirtyLimit(Partition partition, Residents residents, double share, AtomicInteger partitionsOver) {
     this.partition = partition;
     this.residents = residents;
-    this.limit = share < 1 ? (long) Math.ceil(share * partition.frames()) : Long.MAX_VALUE;
+    this.share = share;
     this.partitionsOver = partitionsOver;
+  }
+
+  private long limit() {
+    return share < 1 ? (long) Math.ceil(share * partition.frames()) : Long.MAX_VALUE;
   }
 
   long dirtyPages() {
@@ -68,10 +72,7 @@ final class DirtyLimit {
       resting = false;
       return true;
     }
-    if (limit == Long.MAX_VALUE
-        || over.get()
-        || dirtyPages() <= limit
-        || !over.compareAndSet(false, true)) {
+    if (share == 1 || over.get() || dirtyPages() <= limit() || !over.compareAndSet(false, true)) {
       return false;
     }
     partitionsOver.incrementAndGet();
@@ -86,6 +87,7 @@ final class DirtyLimit {
 
   /** Writes one batch. After a whole round without one it rests, longer each time, unless other work comes. */
   void clean(WriteBehind writes, BooleanSupplier otherWork) {
+    long limit = limit();
     long goal = limit - limit / 10;
     long excess = dirtyPages() - goal;
     if (files.isEmpty()) {

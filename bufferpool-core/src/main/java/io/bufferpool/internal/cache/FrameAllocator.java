@@ -4,14 +4,17 @@ import io.bufferpool.Eviction;
 import io.bufferpool.Placement;
 import io.bufferpool.internal.cache.FrameSearch.Resort;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Balancer;
 import io.bufferpool.internal.policy.EvictionHistory;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.PaddedCount;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +32,16 @@ public final class FrameAllocator implements FrameSupply {
   /** Clock-sweep lets pages used once push out hot ones, which would then all end up remote. */
   private static final int CLOCK_SWEEP_LENDER_AGE_RATIO = 11;
 
+  /** A miss gives up this many pages at most of a group whose maximum has been lowered. */
+  private static final int MAX_FREED_AT_ONCE = 8;
+
   private final Partitions partitions;
   private final Residents residents;
-  private final EvictionHistory history;
+
   private final PageWriter writer;
   private final Balancer balancer;
   private final Placement poolPlacement;
-  private final int frames;
+  private volatile int frames;
   private final int lenderAgeRatio;
   private final PaddedCount[] dealt;
   private final FrameLine line = new FrameLine();
@@ -51,7 +57,7 @@ public final class FrameAllocator implements FrameSupply {
         eviction == Eviction.CLOCK_SWEEP ? CLOCK_SWEEP_LENDER_AGE_RATIO : LENDER_AGE_RATIO;
     this.partitions = partitions;
     this.residents = residents;
-    this.history = residents.history();
+
     this.writer = writer;
     this.frames = partitions.all().stream().mapToInt(Partition::frames).sum();
     this.balancer = new Balancer(partitions.all().size());
@@ -64,6 +70,51 @@ public final class FrameAllocator implements FrameSupply {
     return frames;
   }
 
+  /** Is told that the partitions have other sizes. */
+  void resized() {
+    frames = partitions.all().stream().mapToInt(Partition::frames).sum();
+    residents.resized();
+  }
+
+  /** Returns the most frames that a file can have. */
+  public int framesFor(CachedFile file) {
+    Group group = file.group();
+    return group == null ? frames : (int) Math.min(frames, group.maxPages());
+  }
+
+  /** Evicts the clean, unheld pages by which a group is over its maximum. */
+  public void trim(Group group) {
+    FrameSearch search = newSearchAhead(Resort.AWAITED_PAGES);
+    for (long address;
+        group.pages() > group.maxPages()
+            && (address = search.takeFromGroup(group, false)) != Partition.NO_FRAME; ) {
+      residents.free(address);
+    }
+  }
+
+  /** Tells whether giving a page a frame would take its file's group past the maximum. A page that has been claimed counts already. */
+  static boolean isOverMaximum(CachedFile file, long page) {
+    Group group = file.group();
+    return group != null
+        && group.pages() + (PageState.isAbsent(file.table().state(page)) ? 1 : 0)
+            > group.maxPages();
+  }
+
+  /** Frees frames of a group that is at its maximum. They go through the free lists, so that the placement still picks the page's partition. */
+  private boolean makeRoomInGroup(CachedFile file, long page, FrameSearch search)
+      throws IOException {
+    search.start(file, null);
+    for (int freed = 0; freed < MAX_FREED_AT_ONCE && isOverMaximum(file, page); freed++) {
+      long address = search.takeFromGroup(Objects.requireNonNull(file.group()), true);
+      if (address == Partition.NO_FRAME) {
+        search.throwIfWriteFailed();
+        return freed > 0;
+      }
+      residents.free(address);
+    }
+    return true;
+  }
+
   /** Makes a search for a cursor's misses, which waits for at most the given time in each. */
   public FrameSearch newSearch(Deadline deadline) {
     return new FrameSearch(residents, writer, deadline, Resort.OTHERS_WRITES);
@@ -72,6 +123,11 @@ public final class FrameAllocator implements FrameSupply {
   /** Makes a search for loads ahead, which never waits, and so must stop short of writing other files' pages. */
   FrameSearch newSearchAhead(Resort last) {
     return new FrameSearch(residents, writer, new Deadline(0), last);
+  }
+
+  /** Returns a supply that places pages by another rule than their file's, unless that has a fixed node. */
+  public FrameSupply placing(Placement placement) {
+    return (file, page, search) -> take(file, page, placement, search);
   }
 
   /** Makes a ring for one scan. */
@@ -94,6 +150,9 @@ public final class FrameAllocator implements FrameSupply {
 
   /** As {@link #take}, by another placement than the file's, unless it has a fixed node. */
   long take(CachedFile file, long page, Placement wanted, FrameSearch search) throws IOException {
+    if (isOverMaximum(file, page) && !makeRoomInGroup(file, page, search) && search.isAhead()) {
+      return Partition.NO_FRAME;
+    }
     OptionalInt node = file.options().node();
     Placement placement = node.isPresent() ? Placement.LOCAL_ONLY : wanted;
     Partition first = firstChoice(
@@ -107,6 +166,11 @@ public final class FrameAllocator implements FrameSupply {
             file,
             search.deadline(),
             beforeWrite -> tryTake(file, page, placement, first, search, beforeWrite));
+  }
+
+  /** Returns a frame near a partition for a page that must move, without waiting, or {@link Partition#NO_FRAME}. */
+  long takeAnywhere(CachedFile file, Partition near) throws IOException {
+    return tryTake(file, 0, Placement.INTERLEAVED, near, newSearch(new Deadline(1)), null);
   }
 
   private Partition firstChoice(Placement placement, Site site) {
@@ -178,6 +242,7 @@ public final class FrameAllocator implements FrameSupply {
    * the partition with the oldest pages, if it would have kept the page and is much less busy.
    */
   private @Nullable Partition lender(long key, Partition[] nearestFirst, int allowed) {
+    EvictionHistory history = residents.history();
     long timeAway = history.timeAway(key);
     if (timeAway == EvictionHistory.NOT_SEEN) {
       return null;

@@ -2,6 +2,7 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.FileTable;
+import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.support.Deadline;
@@ -105,9 +106,10 @@ public final class FrameProbe {
     return file().latches().trySeize(page, state);
   }
 
-  /** As {@link #trySeize}, for a page that may also leave the pool. */
-  public boolean trySeizeToEvict() {
-    return !file().isPinned(page) && trySeize();
+  /** Tells whether the page must stay: it is pinned, or its group is at its minimum and is not the taker. */
+  boolean isProtectedFrom(@Nullable Group taker) {
+    Group group = file().group();
+    return file().isPinned(page) || (group != null && !group.equals(taker) && group.isAtMinimum());
   }
 
   void awaitWrite(Deadline deadline) {

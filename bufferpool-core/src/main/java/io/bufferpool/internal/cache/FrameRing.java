@@ -35,6 +35,13 @@ public final class FrameRing implements FrameSupply {
     this.minFrames = minFrames;
   }
 
+  /** Notes that the scan is done with all its pages so far, and counts its steps from 0 again. */
+  void startOver() {
+    for (int at = 1; at < queue.length; at += 2) {
+      queue[at] = 0;
+    }
+  }
+
   /** Notes how many of its pages the scan is done with. */
   void setStepsMade(long steps) {
     stepsMade = steps;
@@ -83,11 +90,9 @@ public final class FrameRing implements FrameSupply {
     if (isStillOurs(file, address) && probe.isDirty()) {
       writer.tryWrite(file, probe.page(), count, WriteCause.RING);
     }
-    if (!isStillOurs(file, address) || probe.isDirty() || !probe.trySeizeToEvict()) {
-      return false;
-    }
-    residents.evict(probe);
-    return true;
+    return isStillOurs(file, address)
+        && !probe.isDirty()
+        && residents.tryEvict(probe, file.group());
   }
 
   private boolean isStillOurs(CachedFile file, long address) {

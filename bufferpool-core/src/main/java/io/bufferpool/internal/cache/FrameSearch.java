@@ -2,11 +2,13 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.PageState;
+import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.HashSet;
@@ -118,13 +120,17 @@ public final class FrameSearch {
   long takeFrom(Partition target, Resort resort) {
     long address = target.ready().take();
     target.hand().noteReused(address == Partition.NO_FRAME ? Evictor.NONE : target.frame(address));
-    if (address == Partition.NO_FRAME) {
+    if (address == Partition.NO_FRAME && (resort != Resort.FIRST || !target.isPassedOver())) {
       startSweep(sweep, target);
       int frame = search(target, resort);
       sweep.countClaims(site.node());
       if (frame != Evictor.NONE) {
         target.counters().record(Distribution.INSPECTED, sweep.inspected());
         address = target.address(frame);
+      } else if (resort == Resort.FIRST
+          && sweep.metProtected()
+          && residents.partitions().all().size() > 1) {
+        target.passOver();
       }
     }
     Reclaimer reclaimer = target.reclaimer();
@@ -132,6 +138,42 @@ public final class FrameSearch {
       reclaimer.frameTaken();
     }
     return address;
+  }
+
+  /**
+   * Evicts one of its own pages for a group that is over its maximum, by a clock over the group's frames alone. Returns a frame that the caller then owns, or {@link Partition#NO_FRAME}.
+   *
+   * @param writing whether it may write a dirty page
+   */
+  long takeFromGroup(Group own, boolean writing) {
+    int pages = own.pages();
+    long looks = Math.min(MAX_INSPECTED, (long) MAX_LAPS * pages);
+    for (long look = 0; look < looks + 2L * pages; look++) {
+      long next = own.nextFrame();
+      if (next == PageTable.NONE) {
+        break;
+      }
+      Partition target = residents.partitions().all().get((int) (next >>> Integer.SIZE));
+      boolean lastLap = look >= looks + pages;
+      startSweep(sweep, target);
+      if (lastLap && writing && !isAhead() && probe.find(target.address((int) next))) {
+        probe.awaitWrite(deadline);
+      }
+      if (!sweep.isAvailable((int) next)
+          || !own.equals(probe.file().group())
+          || probe.isProtectedFrom(own)
+          || (probe.isAwaited() && !(lastLap && allows(Resort.AWAITED_PAGES)))) {
+        continue;
+      }
+      if (look < looks && !target.evictor().isNearEviction(probe.usage())) {
+        probe.setUsage(target.evictor().aged(probe.usage()));
+      } else if ((!probe.isDirty()
+              || (writing && !unwritable.contains(probe.file()) && clean(target, (int) next)))
+          && residents.tryEvict(probe, own)) {
+        return probe.address();
+      }
+    }
+    return Partition.NO_FRAME;
   }
 
   /** Begins the sweep for one victim. */
@@ -157,7 +199,7 @@ public final class FrameSearch {
           && evictInspected(target, frame, resort)) {
         return frame;
       }
-      frame = frame + 1 == target.frames() ? 0 : frame + 1;
+      frame = frame + 1 >= target.frames() ? 0 : frame + 1;
     }
     return resort == Resort.OTHERS_WRITES && deadline.isTry()
         ? takeAfterWrite(target)
@@ -187,13 +229,16 @@ public final class FrameSearch {
     }
   }
 
-  private boolean evictInspected(Partition target, int frame, Resort resort) {
-    if ((probe.isDirty() && !(mayWrite(target, resort) && clean(target, frame)))
-        || !probe.trySeizeToEvict()) {
-      return false;
-    }
-    residents.evict(probe);
-    return true;
+  private boolean evictInspected(
+      Partition target,
+      int frame,
+      Resort
+          resort) { // A group that is below its minimum grows, and replaces its own pages only as a
+    // last resort.
+    Group group = resort == Resort.OTHERS_WRITES && file != null ? file.group() : null;
+    return !probe.isProtectedFrom(group)
+        && (!probe.isDirty() || (mayWrite(target, resort) && clean(target, frame)))
+        && residents.tryEvict(probe, group);
   }
 
   /** Without a reclaimer nobody else would write another file's page, so the miss must. */

@@ -8,6 +8,7 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.table.PageState;
 import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,10 @@ public final class Migrator {
   private final Descriptors descriptors;
   private final Residents residents;
   private final Placement placement;
+
+  /** Tells of the pages, by key, whose idle marks are the adviser's and say nothing of their use. */
+  private final LongPredicate sampled;
+
   private final Intake[] intakes;
 
   /** One partition's hands and credit. Guarded by its lock. */
@@ -47,7 +52,12 @@ public final class Migrator {
   }
 
   public Migrator(
-      Partitions partitions, Descriptors descriptors, Residents residents, Placement placement) {
+      Partitions partitions,
+      Descriptors descriptors,
+      Residents residents,
+      Placement placement,
+      LongPredicate sampled) {
+    this.sampled = sampled;
     this.placement = placement;
     this.partitions = partitions;
     this.descriptors = descriptors;
@@ -141,7 +151,9 @@ public final class Migrator {
     for (int step = 0; step < STEPS_PER_ATTEMPT && intake.trailing < intake.leading; step++) {
       long address = target.address((int) (intake.trailing % frames));
       boolean movable = probe.find(address) && moves(probe.file());
-      boolean idle = movable && PageState.isIdle(probe.state());
+      boolean idle = movable
+          && PageState.isIdle(probe.state())
+          && !sampled.test(probe.file().key(probe.page()));
       if (idle && Math.abs(now - descriptors.get(address, Field.IDLE_SINCE)) < idleTime) {
         return null; // Too soon to tell, and the marks after it are younger still.
       }

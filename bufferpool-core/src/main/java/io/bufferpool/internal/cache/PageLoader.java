@@ -154,13 +154,13 @@ public final class PageLoader {
     if (address != Partition.NO_FRAME) {
       residents.free(address);
     }
-    file.latches().remove(page);
+    file.remove(page);
   }
 
   /** Returns how many more of a file's pages may be loading ahead now. */
   int allowance(CachedFile file) {
     int own = file.loadingAhead().get();
-    int left = headroom() + own;
+    int left = Math.min(headroom() + own, allocator.framesFor(file));
     int twoRuns = maxRun > 1 ? Math.min(2 * maxRun, left / 2) : 1;
     return Math.max(1, Math.max(twoRuns, left / AHEAD_DIVISOR)) - own;
   }
@@ -231,7 +231,7 @@ public final class PageLoader {
           if (!file.mayHold(page)
               || (frames[pages - 1] = owner.takeFrame(page)) == Partition.NO_FRAME) {
             pages--;
-            file.latches().remove(page);
+            file.remove(page);
             return true;
           }
         }

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.cache;
 
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The pages of a stream, in their order: a range, or a list that nobody changes. */
@@ -28,6 +29,13 @@ public final class Pages {
 
   public long get(long index) {
     return list == null ? first + index : list[(int) index];
+  }
+
+  /** Returns the pages from an index on. */
+  public Pages from(long index) {
+    return list == null
+        ? range(first + index, first + count)
+        : list(Arrays.copyOfRange(list, (int) index, list.length));
   }
 
   boolean isRange() {

@@ -8,6 +8,7 @@ import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Hand;
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.PartitionSnapshot;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,6 @@ public final class Partition {
   private final int index;
   private final int node;
 
-  private final int frames;
   private final Frames memory;
   private final Descriptors descriptors;
   private final Hand hand;
@@ -38,10 +38,20 @@ public final class Partition {
   // The free list, guarded by this: frames that were given back, then those never used.
   private int firstReturned = END_OF_LIST;
   private int firstUnused;
+  private int returned;
   private volatile int freeFrames;
+
+  /** While it shrinks: how many frames past its size have yet to be given back, and those that have. Guarded by this. */
+  private int outstanding;
+
+  private final BitSet retired = new BitSet();
+
+  /** How many more searches should pass it over, because it had only protected pages to give. It is a hint. */
+  private int passes;
 
   public Partition(
       int index,
+      int mostFrames,
       PartitionPlan plan,
       Frames memory,
       Descriptors descriptors,
@@ -51,14 +61,14 @@ public final class Partition {
     this.index = index;
     this.node = plan.nodeOf(index);
 
-    this.frames = plan.framesOf(index);
+    int frames = plan.framesOf(index);
     this.memory = memory;
     this.descriptors = descriptors;
-    this.hand = new Hand(frames, handBatch);
+    this.hand = new Hand(frames, mostFrames, handBatch);
     this.evictor = Evictor.create(eviction, hand);
     this.counters = counters;
     this.freeFrames = frames;
-    this.ready = new ReadyFrames(frames);
+    this.ready = new ReadyFrames(frames, mostFrames);
   }
 
   public int index() {
@@ -71,7 +81,7 @@ public final class Partition {
   }
 
   public int frames() {
-    return frames;
+    return hand.frames();
   }
 
   int freeFrames() {
@@ -111,7 +121,7 @@ public final class Partition {
 
   /** Tells whether so few pages have been loaded since a time that a page of that time may still be awaited. */
   boolean isRecent(int time) {
-    return Integer.toUnsignedLong(loads + 1 - time) <= frames - frames / 4;
+    return Integer.toUnsignedLong(loads + 1 - time) <= frames() - frames() / 4;
   }
 
   public long address(int frame) {
@@ -137,7 +147,8 @@ public final class Partition {
     if (firstReturned != END_OF_LIST) {
       address = address(firstReturned);
       firstReturned = descriptors.nextFree(address);
-    } else if (firstUnused < frames) {
+      returned--;
+    } else if (firstUnused < frames()) {
       address = address(firstUnused++);
       hand.next(); // The hand follows the filling, so that "just loaded" means the same throughout.
     } else {
@@ -149,15 +160,62 @@ public final class Partition {
 
   /** Puts a frame that the caller owns on the free list. */
   public synchronized void giveBack(long address) {
+    int frame = frame(address);
     descriptors.free(address, firstReturned);
-    firstReturned = frame(address);
-    freeFrames = freeFrames + 1;
+    if (frame >= frames()) {
+      retired.set(frame - frames());
+      outstanding--;
+    } else {
+      firstReturned = frame;
+      returned++;
+      freeFrames = freeFrames + 1;
+    }
+  }
+
+  /** Changes its size. Frames past a lower one are no longer handed out, and are retired as they come back. A higher one undoes that. */
+  synchronized void resize(int size) {
+    int before = frames();
+    evictor.resize(size);
+    ready.resize(size);
+    int listed = firstReturned;
+    BitSet wereRetired = (BitSet) retired.clone();
+    retired.clear();
+    firstReturned = END_OF_LIST;
+    returned = 0;
+    outstanding = Math.max(0, firstUnused - size);
+    while (listed != END_OF_LIST) {
+      long address = address(listed);
+      listed = descriptors.nextFree(address);
+      giveBack(address);
+    }
+    wereRetired.stream().forEach(offset -> giveBack(address(before + offset)));
+    freeFrames = returned + Math.max(0, size - firstUnused);
+  }
+
+  /** Tells whether every frame past its size is retired. */
+  synchronized boolean isDrained() {
+    return outstanding == 0;
+  }
+
+  /** Forgets the retired frames, whose memory is about to go. */
+  synchronized void forgetRetired() {
+    firstUnused = Math.min(firstUnused, frames());
+    retired.clear();
+  }
+
+  /** Lets the searches to come skip it for a while, so that each does not walk all its frames in vain. */
+  void passOver() {
+    passes = frames() / 4;
+  }
+
+  boolean isPassedOver() {
+    return passes > 0 && passes-- > 0;
   }
 
   public PartitionSnapshot snapshot(List<Double> weights, LongSupplier heldPages) {
     return new PartitionSnapshot(
         counters.snapshot(heldPages),
         new PartitionSnapshot.State(
-            index, node, frames, freeFrames + ready.size(), hand.steps(), weights));
+            index, node, frames(), freeFrames + ready.size(), hand.steps(), weights));
   }
 }

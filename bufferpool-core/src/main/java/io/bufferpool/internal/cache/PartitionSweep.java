@@ -3,6 +3,7 @@ package io.bufferpool.internal.cache;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Hand;
 import io.bufferpool.internal.policy.HotFrames;
+import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.policy.Sweep;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.table.PageState;
@@ -15,6 +16,7 @@ final class PartitionSweep implements Sweep {
   private int limit;
   private int inspected;
   private int claims;
+  private boolean metProtected;
 
   PartitionSweep(FrameProbe probe, Partition anyPartition) {
     this.probe = probe;
@@ -27,6 +29,12 @@ final class PartitionSweep implements Sweep {
     limit = looks;
     inspected = 0;
     claims = 0;
+    metProtected = false;
+  }
+
+  /** Tells whether this sweep has passed a page that would have gone, were it not protected. */
+  boolean metProtected() {
+    return metProtected;
   }
 
   @Override
@@ -64,15 +72,33 @@ final class PartitionSweep implements Sweep {
 
   @Override
   public int inspect(int frame) {
-    return isAvailable(frame) && !probe.isAwaited() ? probe.usage() : SKIP;
+    if (!isAvailable(frame) || probe.isAwaited()) {
+      return SKIP;
+    }
+    int usage = probe.usage();
+    if (probe.isProtectedFrom(null) && partition.evictor().isEvictable(usage)) {
+      metProtected = true;
+      // Otherwise the evictor would count on it as a victim, and age no other page in its place.
+      probe.setUsage(partition.evictor().usageOf(Standing.AWAITED));
+      return SKIP;
+    }
+    return usage;
+  }
+
+  @Override
+  public long key() {
+    return probe.file().key(probe.page());
+  }
+
+  @Override
+  public boolean isDirty() {
+    return probe.isDirty();
   }
 
   /** Looks at a frame, and tells whether it has a page that nobody holds, waits for or writes. */
   boolean isAvailable(int frame) {
     inspected++;
-    return probe.find(partition.address(frame))
-        && !PageState.isInUse(probe.state())
-        && !probe.file().isPinned(probe.page());
+    return probe.find(partition.address(frame)) && !PageState.isInUse(probe.state());
   }
 
   @Override

@@ -56,15 +56,18 @@ public final class Prefetcher {
 
   /** Loads a range in the background, for the calling thread's node. More than the pool holds would only evict itself. */
   public void prefetch(CachedFile file, long from, long to) {
-    hint(file, () -> Pages.range(from, from + Math.min(to - from, allocator.frames())));
+    hint(file, () -> Pages.range(from, from + Math.min(to - from, allocator.framesFor(file))));
   }
 
   /** Loads pages, given in an array that it may keep, in the background. */
   public void prefetch(CachedFile file, long[] pages) {
     hint(
         file,
-        () -> Pages.list(
-            Arrays.stream(pages).sorted().distinct().limit(allocator.frames()).toArray()));
+        () -> Pages.list(Arrays.stream(pages)
+            .sorted()
+            .distinct()
+            .limit(allocator.framesFor(file))
+            .toArray()));
   }
 
   /** Whoever asks for a page that failed meets the failure again, so it is only logged. */
@@ -131,11 +134,11 @@ public final class Prefetcher {
 
   /** Loads a file from its start on this thread, and returns how many pages that took. */
   public long prewarm(CachedFile file, Placement placement) throws IOException {
-    FrameSupply supply = (owner, page, search) -> allocator.take(owner, page, placement, search);
+    FrameSupply supply = allocator.placing(placement);
     LoadJob job = new LoadJob(
         loader,
         file,
-        Pages.range(0, Math.min(file.pageCount(), allocator.frames())),
+        Pages.range(0, Math.min(file.pageCount(), allocator.framesFor(file))),
         supply,
         Standing.FAVOURED,
         sites.current(),

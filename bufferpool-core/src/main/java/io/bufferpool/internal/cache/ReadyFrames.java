@@ -13,34 +13,48 @@ final class ReadyFrames {
   private static final int MAX_CAPACITY = 512;
 
   private final AtomicLongArray addresses;
+  private volatile int capacity;
   private final PaddedCount added = new PaddedCount();
   private final PaddedCount taken = new PaddedCount();
 
+  ReadyFrames(int frames, int mostFrames) {
+    addresses = new AtomicLongArray(capacityFor(mostFrames));
+    capacity = capacityFor(frames);
+  }
+
   /** A small partition has none, since every frame that waits here caches nothing. */
-  ReadyFrames(int frames) {
+  static int capacityFor(int frames) {
     int capacity = Math.min(MAX_CAPACITY, Integer.highestOneBit(frames / SHARE_DIVISOR));
-    addresses = new AtomicLongArray(capacity < MIN_CAPACITY ? 0 : capacity);
+    return capacity < MIN_CAPACITY ? 0 : capacity;
+  }
+
+  void resize(int frames) {
+    capacity = capacityFor(frames);
+  }
+
+  int mostCapacity() {
+    return addresses.length();
   }
 
   int capacity() {
-    return addresses.length();
+    return capacity;
   }
 
   int size() {
     long gone = taken.get();
-    return (int) Math.min(capacity(), added.get() - gone);
+    return (int) Math.min(mostCapacity(), added.get() - gone);
   }
 
   /** Adds a frame. There must be room for it. */
   void add(long address) {
-    addresses.set((int) added.get() & (capacity() - 1), address);
+    addresses.set((int) added.get() & (mostCapacity() - 1), address);
     added.add(1);
   }
 
   /** Returns a frame that the caller then owns, or {@link Partition#NO_FRAME}. */
   long take() {
     for (long next = taken.get(); next < added.get(); next = taken.get()) {
-      long address = addresses.get((int) next & (capacity() - 1));
+      long address = addresses.get((int) next & (mostCapacity() - 1));
       if (taken.compareAndSet(next, next + 1)) { // Its place is reused only after this succeeds.
         return address;
       }

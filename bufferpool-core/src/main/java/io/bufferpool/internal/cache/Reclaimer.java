@@ -57,8 +57,6 @@ final class Reclaimer {
   private final DirtyLimit limit;
   private final Function<Runnable, Thread> newThread;
   private final Consumer<IOException> report;
-  private final int minLead;
-  private final int maxLead;
 
   /** The hand's step at which it wants waking, or AWAKE. */
   private final AtomicLong wakeAtStep = new AtomicLong();
@@ -99,9 +97,15 @@ final class Reclaimer {
     this.report = report;
     this.probe = residents.probe();
     this.sweep = new PartitionSweep(probe, partition);
-    this.victims = new long[ready.capacity()];
-    maxLead = Math.min(MAX_LEAD, partition.frames());
-    minLead = Math.max(1, maxLead / 4);
+    this.victims = new long[ready.mostCapacity()];
+  }
+
+  private int maxLead() {
+    return Math.min(MAX_LEAD, partition.frames());
+  }
+
+  private int minLead() {
+    return Math.max(1, maxLead() / 4);
   }
 
   /** Is told that a miss has taken a frame that was not free. Like the next two, it is quick and never throws. */
@@ -111,7 +115,7 @@ final class Reclaimer {
       busy = hits - hitsAtLastLook < (long) HITS_PER_MISS * MISSES_PER_LOOK;
       hitsAtLastLook = hits;
     }
-    if (busy) {
+    if (busy && ready.capacity() > 0) {
       if (!evicting.get() && isShortOfFrames() && evicting.compareAndSet(false, true)) {
         wake();
       }
@@ -121,7 +125,7 @@ final class Reclaimer {
     long step = partition.hand().steps();
     if (step >= wanted) {
       boolean anyDirty = limit.dirtyPages() > 0;
-      if (wakeAtStep.compareAndSet(wanted, anyDirty ? AWAKE : step + minLead / 4) && anyDirty) {
+      if (wakeAtStep.compareAndSet(wanted, anyDirty ? AWAKE : step + minLead() / 4) && anyDirty) {
         wake();
       }
     }
@@ -178,7 +182,7 @@ final class Reclaimer {
         limit.leave();
         evicting.set(false);
         passedOver.clear();
-        wakeAtStep.set(partition.hand().steps() + minLead / 4);
+        wakeAtStep.set(partition.hand().steps() + minLead() / 4);
       }
       LockSupport.unpark(thread);
     }
@@ -274,10 +278,9 @@ final class Reclaimer {
 
   /** Evicts the clean page that the probe is on, and returns 1 if it could. */
   private int free() {
-    if (!probe.trySeizeToEvict()) {
+    if (!residents.tryEvict(probe, null)) {
       return 0;
     }
-    residents.evict(probe);
     ready.add(probe.address());
     return 1;
   }
@@ -288,7 +291,7 @@ final class Reclaimer {
     stepsPerNano = Math.max((step - lastStep) / (now - lastRoundAt + 1.0), stepsPerNano / 2);
     lastStep = step;
     lastRoundAt = now;
-    int lead = (int) Math.max(minLead, Math.min(maxLead, stepsPerNano * LEAD_NANOS));
+    int lead = (int) Math.max(minLead(), Math.min(maxLead(), stepsPerNano * LEAD_NANOS));
     wakeAtStep.set(step + Math.max(1, lead / 4));
     for (long next = step; next < step + lead && !closed && !evicting.get(); next++) {
       if (probe.find(partition.address((int) (next % partition.frames())))

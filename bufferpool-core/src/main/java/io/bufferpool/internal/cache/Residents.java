@@ -2,6 +2,7 @@ package io.bufferpool.internal.cache;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.FileTable;
+import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Descriptors.Field;
 import io.bufferpool.internal.memory.Frames;
@@ -19,15 +20,24 @@ public final class Residents {
   private final FileTable files;
   private final Frames frames;
   private final Descriptors descriptors;
-  private final EvictionHistory history;
+  private volatile EvictionHistory history;
 
   public Residents(Partitions partitions, FileTable files, Frames frames, Descriptors descriptors) {
     this.partitions = partitions;
     this.files = files;
     this.frames = frames;
     this.descriptors = descriptors;
-    this.history = new EvictionHistory(
+    this.history = newHistory();
+  }
+
+  private EvictionHistory newHistory() {
+    return new EvictionHistory(
         partitions.all().stream().mapToInt(Partition::frames).toArray());
+  }
+
+  /** Is told that the partitions have other sizes. */
+  void resized() {
+    history = newHistory();
   }
 
   public FrameProbe probe() {
@@ -94,11 +104,25 @@ public final class Residents {
     file.table().install(page, address, usage, untouched);
     partition.usageChanged(address, 0, usage);
     history.loaded(partition.index());
+    enter(file, address, true);
     file.count(partition.counters(), Counter.ALLOCATIONS, 1);
     if (partition.index() != home.index()) {
       file.count(home.counters(), Counter.BORROWED, 1);
     }
     return partition.noteLoad();
+  }
+
+  /** Adds a frame to those of a file's group, or takes it out. */
+  private void enter(CachedFile file, long address, boolean added) {
+    Group group = file.group();
+    if (group != null) {
+      Partition partition = partitions.of(address);
+      if (added) {
+        group.addFrame(partition.index(), partition.frame(address));
+      } else {
+        group.removeFrame(partition.index(), partition.frame(address));
+      }
+    }
   }
 
   /** Tells the evictor of a hit on a page that had the given word a moment ago. A lost race loses it. */
@@ -173,8 +197,32 @@ public final class Residents {
     }
   }
 
-  /** Takes a seized, clean page out of its frame to make room. The caller then owns the frame. */
-  public void evict(FrameProbe victim) {
+  /** Evicts a clean page if its state is still as found and nothing protects it. The caller then owns the frame.
+   * @param taker the group that wants the frame, if any */
+  public boolean tryEvict(FrameProbe victim, @Nullable Group taker) {
+    Group group = victim.file().group();
+    Group losing = group == null || group.equals(taker) ? null : group;
+    if (victim.file().isPinned(victim.page()) || (losing != null && !losing.tryLeave())) {
+      return false;
+    }
+    try {
+      if (!victim.trySeize()) {
+        return false;
+      }
+      if (victim.file().isPinned(victim.page())) { // It was kept just now.
+        victim.release();
+        return false;
+      }
+      evict(victim);
+      return true;
+    } finally {
+      if (losing != null) {
+        losing.left();
+      }
+    }
+  }
+
+  private void evict(FrameProbe victim) {
     assert !PageState.isUnwritten(victim.state()) : "invariant 7: only a clean page is evicted";
     if (!PageState.isUntouched(victim.state())) {
       long key = victim.file().key(victim.page());
@@ -190,6 +238,10 @@ public final class Residents {
     long from = page.address();
     frames.exchange(from, to);
     descriptors.exchange(from, to);
+    enter(page.file(), from, false);
+    if (other != null) {
+      enter(other.file(), to, false);
+    }
     repoint(page, to);
     if (other != null) {
       repoint(other, from);
@@ -198,6 +250,7 @@ public final class Residents {
 
   private void repoint(FrameProbe page, long to) {
     page.file().table().setAddress(page.page(), to);
+    enter(page.file(), to, true);
     Partition left = partitions.of(page.address());
     Partition joined = partitions.of(to);
     left.usageChanged(page.address(), PageState.usage(page.state()), 0);
@@ -225,9 +278,10 @@ public final class Residents {
   /** Takes an idle page out of its frame, dirty or not. The caller then owns the frame. */
   private long remove(CachedFile file, long page) {
     long address = file.table().address(page);
-    long last = file.latches().remove(page);
+    long last = file.remove(page);
     Partition partition = partitions.of(address);
     partition.usageChanged(address, PageState.usage(last), 0);
+    enter(file, address, false);
     if (PageState.isDirty(last)) {
       file.count(partition.counters(), Counter.DIRTY, -1);
       file.dirty().settle(page);

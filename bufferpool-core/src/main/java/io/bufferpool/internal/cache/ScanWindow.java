@@ -32,6 +32,7 @@ public final class ScanWindow implements ReadStream.Listener {
   private final CachedFile file;
   private final Pages pages;
   private final @Nullable FrameRing ring;
+  private final FrameSupply supply;
   private final int maxWidth;
 
   /** For the pages in the window, by index: whether the stream found them absent. */
@@ -46,11 +47,15 @@ public final class ScanWindow implements ReadStream.Listener {
   private long halvedUntil;
 
   public ScanWindow(
-      PageLoader loader, CachedFile file, Pages pages, @Nullable FrameRing ring, int maxWidth) {
+      PageLoader loader, CachedFile file, Pages pages, FrameSupply supply, int maxWidth) {
+    this.supply = supply;
     this.loader = loader;
     this.file = file;
     this.pages = pages;
-    this.ring = ring;
+    this.ring = supply instanceof FrameRing own ? own : null;
+    if (ring != null) {
+      ring.startOver();
+    }
     this.maxWidth = Math.min(MAX_WIDTH, maxWidth);
     this.ceiling = this.maxWidth;
     this.wanted = Math.max(FIRST_WIDTH, 2 * loader.maxRun());
@@ -121,14 +126,7 @@ public final class ScanWindow implements ReadStream.Listener {
   private ReadStream open() {
     if (stream == null) {
       stream = new ReadStream(
-          loader,
-          file,
-          pages,
-          ring == null ? loader.allocator() : ring,
-          Resort.FIRST,
-          Standing.AWAITED,
-          loader.maxRun(),
-          this);
+          loader, file, pages, supply, Resort.FIRST, Standing.AWAITED, loader.maxRun(), this);
     }
     return stream;
   }

@@ -164,7 +164,9 @@ public final class WarmRestart {
         group--;
       }
       Partition[] nearestFirst = partitions.byDistanceFrom(partitions.home(sites.get(group)));
-      return FrameAllocator.takeFree(nearestFirst, 0, nearestFirst.length);
+      return FrameAllocator.isOverMaximum(owner, page)
+          ? Partition.NO_FRAME
+          : FrameAllocator.takeFree(nearestFirst, 0, nearestFirst.length);
     };
   }
 

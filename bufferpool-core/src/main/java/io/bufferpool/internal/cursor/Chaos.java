@@ -59,8 +59,7 @@ public final class Chaos {
     } catch (IOException e) {
       return; // The page stays dirty, and whoever really needs it written meets the error.
     }
-    if (probe.find(address) && !probe.isDirty() && probe.trySeizeToEvict()) {
-      residents.evict(probe);
+    if (probe.find(address) && !probe.isDirty() && residents.tryEvict(probe, null)) {
       DirectBuffers.fill(frames.view(address, 1), 0, frames.pageSize(), GARBAGE);
       residents.free(address);
     }

@@ -1,6 +1,8 @@
 package io.bufferpool.internal.cursor;
 
+import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.HoldTracker;
+import io.bufferpool.internal.policy.Adviser;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,9 +15,26 @@ public final class Observer {
   private final @Nullable Chaos chaos;
   private final AtomicReference<@Nullable TraceRecorder> recorder = new AtomicReference<>();
 
+  /** Sees only its sample of pages, which are kept off the hit path one by one. */
+  private volatile @Nullable Adviser adviser;
+
   public Observer(@Nullable HoldTracker holds, @Nullable Chaos chaos) {
     this.holds = holds;
     this.chaos = chaos;
+  }
+
+  public void setAdviser(Adviser value) {
+    adviser = value;
+  }
+
+  public @Nullable Adviser adviser() {
+    return adviser;
+  }
+
+  /** Tells whether the page with a key is in the adviser's sample. */
+  public boolean isSampled(long key) {
+    Adviser sampling = adviser;
+    return sampling != null && sampling.samples(key);
   }
 
   boolean isOn() {
@@ -27,12 +46,12 @@ public final class Observer {
    *
    * @param refresh refreshes every entrance of the pool
    */
-  public Closeable record(Path trace, Runnable refresh) throws IOException {
+  public Closeable record(Path trace, boolean markWrites, Runnable refresh) throws IOException {
     if (recorder.get() != null) {
       throw new IllegalStateException(
           "A pool records one trace at a time; close that recording first");
     }
-    TraceRecorder started = new TraceRecorder(trace);
+    TraceRecorder started = new TraceRecorder(trace, markWrites);
     recorder.set(started);
     refresh.run();
     return () -> {
@@ -60,7 +79,13 @@ public final class Observer {
   void arrived(Cursor cursor) {
     TraceRecorder recording = recorder.get();
     if (recording != null) {
-      recording.record(cursor.entrance.file, cursor.page);
+      recording.record(cursor.entrance.file, cursor.page, cursor.mode == Cursor.EXCLUSIVE);
+    }
+    Adviser sampling = adviser;
+    CachedFile file = cursor.entrance.file;
+    if (sampling != null && cursor.promotes() && sampling.samples(file.key(cursor.page))) {
+      file.table().divertNextHit(cursor.page, cursor.mode == Cursor.EXCLUSIVE);
+      sampling.access(file.key(cursor.page));
     }
     held(cursor);
     if (chaos != null && spoils(cursor)) {

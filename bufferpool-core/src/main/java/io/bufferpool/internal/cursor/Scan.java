@@ -1,9 +1,11 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.PageScan;
+import io.bufferpool.Placement;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.cache.FrameAllocator;
 import io.bufferpool.internal.cache.FrameRing;
+import io.bufferpool.internal.cache.FrameSupply;
 import io.bufferpool.internal.cache.Pages;
 import io.bufferpool.internal.cache.ScanWindow;
 import io.bufferpool.internal.table.Access;
@@ -30,27 +32,64 @@ public final class Scan extends Cursor implements PageScan {
   private static final int MAX_RING_DIVISOR = 8;
 
   private final Kind kind;
-  private final Pages pages;
+  private final @Nullable SharedRange shared;
+  private final FrameSupply supply;
+  private final int maxWidth;
   private final @Nullable FrameRing ring;
-  private final ScanWindow window;
+  private Pages pages;
+  private ScanWindow window;
   private long step;
   private boolean loadedAhead;
 
   /** Makes a scan. For one that appends, only the count of the pages matters. */
   public Scan(Entrance entrance, Kind kind, Pages pages, Ring choice) {
+    this(entrance, kind, pages, pages.count(), choice, null);
+  }
+
+  /** Makes one worker's part of a parallel scan of so many pages. */
+  Scan(Entrance entrance, SharedRange shared, long count) {
+    this(entrance, Kind.READ, Pages.range(0, 0), count, Ring.AUTO, shared);
+  }
+
+  private Scan(
+      Entrance entrance,
+      Kind kind,
+      Pages pages,
+      long count,
+      Ring choice,
+      @Nullable SharedRange shared) {
     super(entrance);
+    this.shared = shared;
     this.kind = kind;
     this.pages = pages;
     FrameAllocator allocator = entrance.slow.allocator;
-    int run = entrance.slow.loader.maxRun();
-    int most = Math.max(run, allocator.frames() / MAX_RING_DIVISOR);
+    int frames = allocator.framesFor(entrance.file);
+    int run = Math.min(entrance.slow.loader.maxRun(), Math.max(1, frames / RING_FROM_DIVISOR));
+    int most = Math.max(run, frames / MAX_RING_DIVISOR);
     int ringFrames = Math.min(most, run * (kind == Kind.READ ? READ_RING_RUNS : WRITE_RING_RUNS));
-    boolean promotes = choice == Ring.NEVER
-        || (choice == Ring.AUTO && pages.count() <= allocator.frames() / RING_FROM_DIVISOR);
+    boolean promotes =
+        choice == Ring.NEVER || (choice == Ring.AUTO && count <= frames / RING_FROM_DIVISOR);
     ring = promotes ? null : allocator.newRing(ringFrames);
     // Half of a ring for writing is kept for changed pages, so that they leave together.
-    int maxWidth = ring != null && kind == Kind.WRITE ? Math.max(run, ringFrames / 2) : most;
-    window = new ScanWindow(entrance.slow.loader, entrance.file, pages, ring, maxWidth);
+    maxWidth = ring != null && kind == Kind.WRITE ? Math.max(run, ringFrames / 2) : most;
+    supply =
+        ring != null ? ring : shared != null ? allocator.placing(Placement.LOCAL_FIRST) : allocator;
+    window = newWindow();
+  }
+
+  private ScanWindow newWindow() {
+    return new ScanWindow(entrance.slow.loader, entrance.file, pages, supply, maxWidth);
+  }
+
+  private boolean takeMore() {
+    Pages more = shared == null ? null : shared.take();
+    if (more == null) {
+      return false;
+    }
+    pages = more;
+    step = 0;
+    window = newWindow();
+    return true;
   }
 
   @Override
@@ -67,11 +106,11 @@ public final class Scan extends Cursor implements PageScan {
   public boolean next() throws IOException {
     SlowPath.leave(this, Access.PEEK);
     entrance.checkOpen();
-    if (step >= pages.count()) {
+    if (step >= pages.count() && !takeMore()) {
       return false;
     }
     if (kind == Kind.APPEND) {
-      entrance.slow.allocate(this, ring == null ? entrance.slow.allocator : ring);
+      entrance.slow.allocate(this, supply);
     } else {
       loadedAhead = window.prepare(step);
       try {
@@ -104,6 +143,9 @@ public final class Scan extends Cursor implements PageScan {
     super.close();
     if (open) {
       window.close(step);
+      if (shared != null && step < pages.count()) {
+        shared.giveBack(pages.from(step));
+      }
     }
   }
 }

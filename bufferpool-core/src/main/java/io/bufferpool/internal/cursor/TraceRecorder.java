@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class TraceRecorder {
   private static final int FILE_SHIFT = 40;
 
+  private final boolean markWrites;
   private final ReentrantLock lock = new ReentrantLock();
 
   // Guarded by the lock.
@@ -25,19 +26,21 @@ final class TraceRecorder {
   private @Nullable IOException failure;
   private boolean closed;
 
-  TraceRecorder(Path path) throws IOException {
+  TraceRecorder(Path path, boolean markWrites) throws IOException {
+    this.markWrites = markWrites;
     FileNames.checkNotOpen(path);
     out = new BufferedOutputStream(new FileOutputStream(path.toFile()), 1 << 16);
   }
 
   /** Never fails the access: an error ends the recording, and {@link #close} throws it. */
-  void record(CachedFile file, long page) {
+  void record(CachedFile file, long page, boolean exclusive) {
     lock.lock();
     try {
       if (!closed && failure == null) {
         long offset = offsetsByFile.computeIfAbsent(
             file.key(0), key -> (long) offsetsByFile.size() << FILE_SHIFT);
-        out.write(((offset + page) + "\n").getBytes(StandardCharsets.US_ASCII));
+        out.write(((offset + page) + (markWrites && exclusive ? " w\n" : "\n"))
+            .getBytes(StandardCharsets.US_ASCII));
       }
     } catch (IOException e) {
       failure = e;

@@ -11,6 +11,7 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
+import io.bufferpool.internal.stats.Figures;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Hashing;
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** One open file, shared by all handles on it: its store, page table and length. */
 public final class CachedFile {
@@ -48,6 +50,8 @@ public final class CachedFile {
   private final DirtySet dirty;
   private final Withheld withheld = new Withheld();
   private final int lsnOffset;
+  private final KeptPages kept = new KeptPages();
+  private final @Nullable Group group;
   private final AtomicInteger loadingAhead = new AtomicInteger();
   private final ReentrantLock shapeLock = new ReentrantLock();
   private final AtomicLong size;
@@ -76,6 +80,7 @@ public final class CachedFile {
       PageStore store,
       long size,
       FileOptions options,
+      @Nullable Group group,
       Latches latches,
       IoSystem ioSystem,
       Runnable pollStores,
@@ -102,6 +107,7 @@ public final class CachedFile {
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
+    this.group = group;
     this.lsnOffset = options.lsnOffset().orElse(-1);
     // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to
     // judge.
@@ -134,7 +140,38 @@ public final class CachedFile {
 
   /** Marks an absent page as being loaded by the caller, as {@link PageTable#claim} does. */
   public boolean claim(long page) {
-    return table.claim(page, pageCount());
+    boolean claimed = table.claim(page, pageCount());
+    if (claimed && group != null) {
+      group.count(1);
+    }
+    return claimed;
+  }
+
+  /** Makes a claimed or seized page absent, and returns its last state. */
+  public long remove(long page) {
+    long last = latches.remove(page);
+    if (group != null) {
+      group.count(-1);
+    }
+    return last;
+  }
+
+  public @Nullable Group group() {
+    return group;
+  }
+
+  KeptPages kept() {
+    return kept;
+  }
+
+  /** Copies its counters. */
+  public Figures figures() {
+    return counters.snapshot(() -> {
+      long[] held = {0};
+      table.forEachResident(
+          (page, state, address) -> held[0] += latches.isHeld(page, state, address) ? 1 : 0);
+      return held[0];
+    });
   }
 
   /** Returns a hash that tells one of its pages from those of every file that the pool has had. */
@@ -207,9 +244,9 @@ public final class CachedFile {
     return withheld;
   }
 
-  /** Tells whether a page must stay in the pool though nobody holds it. Read its state first, and seize it from that state. */
+  /** Tells whether a page must stay in the pool though nobody holds it.  The answer stands only while the caller has seized it. */
   public boolean isPinned(long page) {
-    return withheld.has(page);
+    return withheld.has(page) || kept.has(page);
   }
 
   /** Returns where each page keeps its LSN, or a negative number. */

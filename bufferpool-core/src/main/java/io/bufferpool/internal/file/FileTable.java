@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The open files by id, which is how a frame's descriptor names its file. */
 public final class FileTable {
   private final FlatBudget budget;
+  private final Promises promises;
   private final ReaderSlots slots;
   private final Frames frames;
   private final IoSystem io;
@@ -39,6 +40,7 @@ public final class FileTable {
 
   public FileTable(
       FlatBudget budget,
+      Promises promises,
       ReaderSlots slots,
       Frames frames,
       IoSystem io,
@@ -47,6 +49,7 @@ public final class FileTable {
       boolean hasLog,
       long timeoutNanos) {
     this.budget = budget;
+    this.promises = promises;
     this.slots = slots;
     this.frames = frames;
     this.io = io;
@@ -57,13 +60,18 @@ public final class FileTable {
     usedIds.set(Descriptors.NO_FILE);
   }
 
+  public Promises promises() {
+    return promises;
+  }
+
   /** Returns the file that has an id now, or null. */
   public @Nullable CachedFile get(int id) {
     var current = files;
     return id < current.length() ? current.get(id) : null;
   }
 
-  public synchronized CachedFile add(PageStore store, long size, FileOptions options) {
+  public synchronized CachedFile add(
+      PageStore store, long size, FileOptions options, @Nullable Group group) {
     int id = usedIds.nextClearBit(0);
     if (id == files.length()) {
       var larger = new AtomicReferenceArray<@Nullable CachedFile>(2 * id);
@@ -79,6 +87,7 @@ public final class FileTable {
         store,
         size,
         options,
+        group,
         latches,
         io,
         () -> asynchronous.forEach(IoQueue::poll),
@@ -89,6 +98,9 @@ public final class FileTable {
         timeoutNanos);
     if (file.io().isAsynchronous()) {
       asynchronous.add(file.io());
+    }
+    if (group != null) {
+      group.join(file);
     }
     files.set(id, file);
     usedIds.set(id);
@@ -106,6 +118,11 @@ public final class FileTable {
   /** Forgets a file that has no resident pages. */
   public synchronized void remove(CachedFile file) {
     asynchronous.remove(file.io());
+    promises.unkeep(file, 0, Long.MAX_VALUE);
+    Group group = file.group();
+    if (group != null) {
+      group.leave(file);
+    }
     files.set(file.id(), null);
     usedIds.clear(file.id());
     file.table().close();

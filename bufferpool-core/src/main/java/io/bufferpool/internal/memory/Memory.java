@@ -43,8 +43,10 @@ public final class Memory {
   private static final VarHandle INTS = view(int[].class);
   private static final VarHandle LONGS = view(long[].class);
 
-  private final ByteBuffer[] segments;
-  private final AddressMap map;
+  // Growth replaces these, the segments first, before anyone can have one of the new addresses.
+  private volatile ByteBuffer[] segments;
+  private volatile AddressMap map;
+
   private final int pageSize;
   private final long anyAddress;
 
@@ -59,11 +61,22 @@ public final class Memory {
   Memory(ByteBuffer[] segments, int pageSize) {
     this.pageSize = pageSize;
     this.segments = segments;
+    this.map = mapOf(segments);
+    this.anyAddress = map.base(0);
+  }
+
+  /** Takes a longer array of segments, which begins with the present ones. */
+  void grow(ByteBuffer[] all) {
+    AddressMap grown = mapOf(all);
+    segments = all;
+    map = grown;
+  }
+
+  private static AddressMap mapOf(ByteBuffer[] segments) {
     long[] bases = new long[segments.length];
     Arrays.setAll(
         bases, segment -> RAW ? addressOf(segments[segment]) : (long) segment << Integer.SIZE);
-    this.map = new AddressMap(bases);
-    this.anyAddress = bases[0];
+    return new AddressMap(bases);
   }
 
   /** Returns the way to the bytes that this JVM uses. */
@@ -86,7 +99,8 @@ public final class Memory {
 
   /** Returns the buffer of the segment that an address lies in. */
   public ByteBuffer segmentOf(long address) {
-    return segments[map.segment(address)];
+    int segment = map.segment(address);
+    return segments[segment];
   }
 
   /** Returns the index of an address in the buffer of its segment. */

@@ -24,15 +24,15 @@ public final class MemoryLimits {
   }
 
   /**
-   * Checks that there is room for segments of some lengths.
+   * Checks that there is room for segments of some lengths, and for other bytes of ordinary memory.
    *
    * @param hugePages whether they can use the huge pages that an administrator has set aside, which no memory limit covers
    * @throws PoolMemoryException if there is not
    */
-  public void check(List<Long> segments, Demand hugePages) {
+  public void check(List<Long> segments, long otherBytes, Demand hugePages) {
     String meminfo = files.text("proc/meminfo");
     Map<Long, Long> free = hugePages == Demand.OFF ? Map.of() : freeHugePages(meminfo);
-    long bytes = 0;
+    long bytes = otherBytes;
     for (long segment : segments) {
       bytes += takeHugePages(free, segment, hugePages == Demand.REQUIRED) ? 0 : segment;
     }

@@ -112,8 +112,26 @@ public final class PartitionPlan {
     return frames[partition];
   }
 
-  public Layout layout(int pageSize) {
-    return new Layout(pageSize, frames);
+  /** Shares another number of frames in the same proportions. Each partition gets at least one. */
+  public int[] shares(int total) {
+    long spare = Arrays.stream(frames).asLongStream().sum() - frames.length;
+    int[] shares = new int[frames.length];
+    long weight = 0;
+    long dealt = 0;
+    for (int index = 0; index < frames.length; index++) {
+      weight += spare == 0 ? 1 : frames[index] - 1;
+      long upTo = weight * (total - frames.length) / (spare == 0 ? frames.length : spare);
+      shares[index] = (int) (1 + upTo - dealt);
+      dealt = upTo;
+    }
+    return shares;
+  }
+
+  /** Returns the most frames that each partition can have in a pool of up to so many. Rounding can give one more in a smaller pool. */
+  public int[] mostShares(int total) {
+    return Arrays.stream(shares(total))
+        .map(share -> frames.length == 1 ? share : share + 1)
+        .toArray();
   }
 
   public int nodeOf(int partition) {

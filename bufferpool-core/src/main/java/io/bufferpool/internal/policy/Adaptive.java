@@ -51,7 +51,7 @@ final class Adaptive implements Evictor {
 
   Adaptive(Hand hand) {
     victimHand = hand;
-    hot = new HotFrames(hand.frames());
+    hot = new HotFrames(hand);
     coolingHand = hand.another();
     frames = hand.frames();
     ghosts = new GhostTable(frames);
@@ -59,7 +59,8 @@ final class Adaptive implements Evictor {
     maxCool = Math.max(margin, frames - frames / 4);
     firstHot = Math.min(frames - margin, frames - frames / 5);
     timeUnit = Math.max(1, frames / 1024);
-    fresh = new FreshWindow(hand, hot, Math.max(frames / MARGIN_DIVISOR, Math.min(32, frames / 4)));
+    fresh = new FreshWindow(hand, hot);
+    fresh.resize(Math.max(frames / MARGIN_DIVISOR, Math.min(32, frames / 4)));
     coolTarget = new AtomicInteger(margin);
   }
 
@@ -205,5 +206,16 @@ final class Adaptive implements Evictor {
   public String describe(int usage) {
     String kind = (usage & HOT) != 0 ? "HOT" : (usage & DEMOTED) != 0 ? "DEMOTED" : "COOL";
     return kind + " count=" + usage / ONE_HIT;
+  }
+
+  @Override
+  public void resize(int f) {
+    victimHand.resize(f);
+    coolingHand.resize(f);
+  }
+
+  @Override
+  public int aged(int usage) {
+    return usage - ONE_HIT;
   }
 }

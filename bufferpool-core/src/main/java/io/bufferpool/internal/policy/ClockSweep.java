@@ -59,4 +59,14 @@ final class ClockSweep implements Evictor {
       case FAVOURED -> ZERO + 2;
     };
   }
+
+  @Override
+  public void resize(int frames) {
+    hand.resize(frames);
+  }
+
+  @Override
+  public int aged(int usage) {
+    return usage - 1;
+  }
 }

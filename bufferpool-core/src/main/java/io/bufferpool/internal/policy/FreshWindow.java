@@ -12,13 +12,16 @@ import io.bufferpool.internal.support.PaddedCount;
 final class FreshWindow {
   private final Hand hand;
   private final HotFrames hot;
-  private final int size;
+  private volatile int size;
   private final PaddedCount trailing = new PaddedCount();
 
-  FreshWindow(Hand hand, HotFrames hot, int size) {
+  FreshWindow(Hand hand, HotFrames hot) {
     this.hand = hand;
     this.hot = hot;
-    this.size = size;
+  }
+
+  void resize(int frames) {
+    size = frames;
   }
 
   boolean contains(int frame) {

@@ -16,8 +16,9 @@ public final class Hand {
   private static final int LEFT_BITS = 8;
 
   private final PaddedCount steps = new PaddedCount();
-  private final int frames;
+  private final int mostFrames;
   private final int batch;
+  private volatile int frames;
 
   /** The frame that was last reused after being evicted ahead, or NONE. It is a hint, so races may leave it stale. */
   private int lastReused = Evictor.NONE;
@@ -25,7 +26,9 @@ public final class Hand {
   /** In each cell: the next step of a batch, then how many are left of it. */
   private final AtomicLongArray batches;
 
-  public Hand(int frames, int batch) {
+  /** Makes a hand for a ring that may grow to {@code mostFrames}. */
+  public Hand(int frames, int mostFrames, int batch) {
+    this.mostFrames = mostFrames;
     this.frames = frames;
     this.batch = Math.max(1, Math.min(batch, frames / 4));
     this.batches = new AtomicLongArray(this.batch == 1 ? 0 : (CELLS + 1) * STRIDE);
@@ -33,6 +36,15 @@ public final class Hand {
 
   public int frames() {
     return frames;
+  }
+
+  int mostFrames() {
+    return mostFrames;
+  }
+
+  /** Changes the ring's size. A racing thread may still be given a frame of the old ring. */
+  void resize(int size) {
+    frames = size;
   }
 
   /** Returns how many positions have been claimed. */
@@ -80,7 +92,7 @@ public final class Hand {
 
   /** Returns a second hand over the same ring. */
   Hand another() {
-    return new Hand(frames, batch);
+    return new Hand(frames, mostFrames, batch);
   }
 
   /** Notes the frame that a miss got from those evicted ahead, or {@link Evictor#NONE} if it found its own victim. */

@@ -15,21 +15,33 @@ final class HotCool implements Evictor {
 
   private final Hand victimHand;
   private final Hand coolingHand;
-  private final int maxHot;
+  private volatile int maxHot;
 
   /** A hit this close behind the victim hand is a scan's second touch, and no reuse. */
-  private final int freshWindow;
+  private volatile int freshWindow;
 
   private final HotFrames hot;
   private final PaddedCount admissions = new PaddedCount();
 
   HotCool(Hand hand) {
-    int frames = hand.frames();
+
     victimHand = hand;
-    hot = new HotFrames(hand.frames());
+    hot = new HotFrames(hand);
     coolingHand = hand.another();
+    resize(hand.frames());
+  }
+
+  @Override
+  public void resize(int frames) {
+    victimHand.resize(frames);
+    coolingHand.resize(frames);
     maxHot = frames - Math.max(1, frames / 3);
     freshWindow = Math.min(32, frames / 4);
+  }
+
+  @Override
+  public int aged(int usage) {
+    return COOL;
   }
 
   @Override

@@ -10,11 +10,11 @@ import java.util.concurrent.atomic.AtomicLongArray;
 public final class HotFrames {
   private final AtomicLongArray bits;
   private final PaddedCount count = new PaddedCount();
-  private final int frames;
+  private final Hand hand;
 
-  HotFrames(int frames) {
-    this.frames = frames;
-    this.bits = new AtomicLongArray((frames - 1) / Long.SIZE + 1);
+  HotFrames(Hand hand) {
+    this.hand = hand;
+    this.bits = new AtomicLongArray((hand.mostFrames() - 1) / Long.SIZE + 1);
   }
 
   long count() {
@@ -30,7 +30,7 @@ public final class HotFrames {
   /** Returns how far it is to a frame of one kind, or else to the last frame of this word. */
   public int distanceTo(int frame, boolean hot) {
     long word = bits.get(frame / Long.SIZE);
-    int toLast = Math.min(frames - 1, frame | (Long.SIZE - 1)) - frame;
+    int toLast = Math.min(hand.frames() - 1, frame | (Long.SIZE - 1)) - frame;
     return Math.min(toLast, Long.numberOfTrailingZeros((hot ? word : ~word) >>> frame));
   }
 

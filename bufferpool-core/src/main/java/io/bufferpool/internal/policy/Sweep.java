@@ -11,6 +11,12 @@ public interface Sweep {
   /** Sets the usage of the frame last inspected, unless its page was touched in between. */
   boolean update(int usage);
 
+  /** Returns the hash of the page last inspected. */
+  long key();
+
+  /** Tells whether the page last inspected would have to be written. */
+  boolean isDirty();
+
   /** Returns how many more frames may be inspected. */
   int remaining();
 

@@ -5,6 +5,7 @@ import io.bufferpool.PageCursor;
 import io.bufferpool.PageScan;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
+import io.bufferpool.ParallelScan;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.cache.Pages;
@@ -14,8 +15,11 @@ import io.bufferpool.internal.cursor.Backup;
 import io.bufferpool.internal.cursor.Cursor;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.Scan;
+import io.bufferpool.internal.cursor.SharedRange;
 import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.stats.FileSnapshot;
+import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -108,6 +112,12 @@ final class FileHandle implements PagedFile {
   }
 
   @Override
+  public ParallelScan parallelScan(long from, long to) {
+    checkRange(from, to);
+    return new SharedRange(entrance, residents.partitions(), from, to);
+  }
+
+  @Override
   public PageScan append(long pages, Ring ring) {
     checkOpen();
     if (pages < 0) {
@@ -162,6 +172,26 @@ final class FileHandle implements PagedFile {
     residents.dismiss(file, page);
   }
 
+  @Override
+  public void keep(long from, long to) {
+    checkRange(from, to);
+    residents.files().promises().keep(file, from, to);
+  }
+
+  @Override
+  public void unkeep(long from, long to) {
+    checkRange(from, to);
+    residents.files().promises().unkeep(file, from, to);
+  }
+
+  @Override
+  public int nodeOf(long page) {
+    checkOpen();
+    return file.mayHold(page) && PageState.isResident(file.table().state(page))
+        ? residents.partitions().of(file.table().address(page)).node()
+        : -1;
+  }
+
   private void checkPage(long page) {
     if (page < 0 || page >= file.pageCount()) {
       throw file.outside(page);
@@ -209,7 +239,7 @@ final class FileHandle implements PagedFile {
 
   @Override
   public FileStats stats() {
-    return Inspector.stats(file);
+    return new FileSnapshot(file.figures());
   }
 
   @Override

@@ -1,17 +1,14 @@
 package io.bufferpool.internal.pool;
 
-import io.bufferpool.FileStats;
 import io.bufferpool.FrameInfo;
 import io.bufferpool.PoolStats;
 import io.bufferpool.internal.cache.FrameProbe;
 import io.bufferpool.internal.cache.Partition;
 import io.bufferpool.internal.cache.Residents;
-import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Descriptors.Field;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.policy.Balancer;
-import io.bufferpool.internal.stats.FileSnapshot;
 import io.bufferpool.internal.stats.PoolSnapshot;
 import io.bufferpool.internal.table.PageState;
 import java.util.stream.IntStream;
@@ -37,16 +34,6 @@ final class Inspector {
         .map(partition ->
             partition.snapshot(balancer.weightsOf(partition.index()), () -> heldPages(partition)))
         .toList());
-  }
-
-  static FileStats stats(CachedFile file) {
-    return new FileSnapshot(file.counters().snapshot(() -> {
-      long[] held = {0};
-      file.table()
-          .forEachResident((page, state, address) ->
-              held[0] += file.latches().isHeld(page, state, address) ? 1 : 0);
-      return held[0];
-    }));
   }
 
   private long heldPages(Partition partition) {

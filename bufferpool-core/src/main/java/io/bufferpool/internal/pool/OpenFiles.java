@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class OpenFiles {
   private final FileHandle.Factory handles;
   private final Residents residents;
+  private final Groups groups;
   private final Flusher flusher;
   private final Checkpointer checkpointer;
   private final int pageSize;
@@ -65,6 +66,7 @@ final class OpenFiles {
   OpenFiles(
       FileHandle.Factory handles,
       Residents residents,
+      Groups groups,
       Flusher flusher,
       Checkpointer checkpointer,
       int pageSize,
@@ -72,6 +74,7 @@ final class OpenFiles {
     this.handles = handles;
     this.residents = residents;
     this.flusher = flusher;
+    this.groups = groups;
     this.checkpointer = checkpointer;
     this.pageSize = pageSize;
     this.timeoutNanos = timeoutNanos;
@@ -170,6 +173,7 @@ final class OpenFiles {
     if (options == null) {
       return FileOptions.defaults();
     }
+    groups.of(options); // Refuses a stranger before the file is made.
     if (options.node().isPresent()) {
       List<Integer> nodes =
           residents.partitions().all().stream().map(Partition::node).distinct().toList();
@@ -204,7 +208,7 @@ final class OpenFiles {
   }
 
   private CachedFile add(PageStore store, long size, FileOptions options) throws IOException {
-    CachedFile file = residents.files().add(store, size, options);
+    CachedFile file = residents.files().add(store, size, options, groups.of(options));
     try {
       flusher.opened(file);
       return file;
@@ -226,6 +230,17 @@ final class OpenFiles {
   void checkOpen() {
     if (refusing) {
       throw new IllegalStateException("The pool is closed or closing; build a new one");
+    }
+  }
+
+  /** Runs a step that the pool must stay open for, and that no other such step runs beside. */
+  void whileOpen(Failures.Step step) throws IOException {
+    new Deadline(timeoutNanos).lock(closeLock, "a close or resize of the pool");
+    try {
+      checkOpen();
+      step.run();
+    } finally {
+      closeLock.unlock();
     }
   }
 
@@ -267,11 +282,12 @@ final class OpenFiles {
   }
 
   /** Starts a recording, and returns what ends it. */
-  Closeable record(Observer observer, Path trace) throws IOException {
+  Closeable record(Observer observer, Path trace, boolean markWrites) throws IOException {
     new Deadline(timeoutNanos).lock(lock, "a file to open");
     try {
       checkOpen();
-      return observer.record(trace, () -> byStore.values().forEach(SharedFile::refreshHandles));
+      return observer.record(
+          trace, markWrites, () -> byStore.values().forEach(SharedFile::refreshHandles));
     } finally {
       lock.unlock();
     }

@@ -2,8 +2,8 @@ package io.bufferpool.internal.pool;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.ChangeSet;
-import io.bufferpool.Demand;
 import io.bufferpool.Eviction;
+import io.bufferpool.FileGroup;
 import io.bufferpool.FileOptions;
 import io.bufferpool.FrameInfo;
 import io.bufferpool.IoMethod;
@@ -13,6 +13,7 @@ import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
 import io.bufferpool.PoolMemoryException;
 import io.bufferpool.PoolStats;
+import io.bufferpool.SizeAdvice;
 import io.bufferpool.Topology;
 import io.bufferpool.internal.cache.FrameAllocator;
 import io.bufferpool.internal.cache.Migrator;
@@ -22,6 +23,7 @@ import io.bufferpool.internal.cache.Partitions;
 import io.bufferpool.internal.cache.Prefetcher;
 import io.bufferpool.internal.cache.Reclaimers;
 import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.cache.Resizer;
 import io.bufferpool.internal.cache.Sampler;
 import io.bufferpool.internal.cache.WarmRestart;
 import io.bufferpool.internal.cursor.ChangeSets;
@@ -31,14 +33,14 @@ import io.bufferpool.internal.cursor.Observer;
 import io.bufferpool.internal.cursor.SlowPath;
 import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.file.HoldTracker;
+import io.bufferpool.internal.file.Promises;
 import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
-import io.bufferpool.internal.memory.Layout;
-import io.bufferpool.internal.memory.MemoryLimits;
 import io.bufferpool.internal.memory.PartitionPlan;
 import io.bufferpool.internal.memory.Platforms;
 import io.bufferpool.internal.memory.Sites;
+import io.bufferpool.internal.policy.Adviser;
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.stats.Events;
@@ -68,13 +70,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The pool as its users see it. It builds the parts from the memory up, and takes them down at its close. */
 final class Pool implements BufferPool {
-  /** A smaller pool is within what the JVM itself may take at any moment, so it is not checked. */
-  private static final long CHECKED_FROM_BYTES = 8 << 20;
 
   /** Threads have no I/O left at close, but a short timeout for pages may not let them be scheduled. */
   private static final long MIN_JOIN_NANOS = 10_000_000_000L;
 
-  private final int frameCount;
+  private volatile int frameCount;
   private final Eviction eviction;
   private final Placement placement;
   private final Topology topology;
@@ -92,20 +92,20 @@ final class Pool implements BufferPool {
   private final OpenFiles openFiles;
   private final ChangeSets changeSets;
   private final @Nullable DoubleWrite doubleWrite;
-  private @Nullable PoolBean bean;
+  private final Resizer resizer;
+  private final Groups groups;
+  private volatile @Nullable PoolBean bean;
+
+  /** The counters when the present adviser was made. */
+  private volatile @Nullable PoolStats adviceSince;
 
   /** Gets the memory and builds a pool on it. If that fails, the memory goes back. */
   static Pool build(Settings settings) {
     Platform platform = Platforms.select(settings.topology, settings.hugetlbfs);
     PartitionPlan plan = new PartitionPlan(
         platform.topology(), settings.frameCount(), settings.partitions, settings.memoryOnlyNodes);
-    long bytes = Layout.bytesFor(settings.frameCount(), settings.pageSize);
-    if (bytes >= CHECKED_FROM_BYTES) {
-      new MemoryLimits(Path.of("/"))
-          .check(
-              plan.layout(settings.pageSize).segmentBytes(),
-              Platforms.hasHugePages(platform) ? settings.hugePages : Demand.OFF);
-    }
+    settings.mostFrames(); // Refuses a bad one before any memory is taken.
+
     List<String> refusals = new ArrayList<>();
     NativeIo nativeIo = IoSystem.obtain(settings.ioMethod, platform, refusals::add);
     Frames frames =
@@ -116,6 +116,9 @@ final class Pool implements BufferPool {
       refusals.addAll(0, frames.fallbacks());
       doubleWrite = openDoubleWrite(settings);
       Pool pool = new Pool(settings, platform, plan, frames, nativeIo, doubleWrite, refusals);
+      if (settings.advice) {
+        pool.startAdvice();
+      }
       if (settings.jmxName != null) {
         pool.bean = PoolBean.register(pool, pool.fallbacks, settings.jmxName);
       }
@@ -178,7 +181,8 @@ final class Pool implements BufferPool {
     io = new IoSystem(frames, frameCount, ledger, workers, nativeIo);
     HoldTracker holds = new HoldTracker();
     FileTable files = new FileTable(
-        FlatBudget.forPool(frameCount),
+        FlatBudget.forPool(settings.mostFrames()),
+        new Promises(frameCount, pageSize),
         slots,
         frames,
         io,
@@ -197,11 +201,7 @@ final class Pool implements BufferPool {
     Residents residents = new Residents(partitions, files, frames, descriptors);
     FrameAllocator allocator =
         new FrameAllocator(partitions, residents, writer, eviction, placement);
-    Migrator migrator =
-        settings.migration ? new Migrator(partitions, descriptors, residents, placement) : null;
-    Sampler sampler = settings.sampling && sites.count() > 1
-        ? new Sampler(partitions, descriptors, migrator)
-        : null;
+
     PageLoader loader = new PageLoader(frames, allocator, residents, io.maxReadPages());
 
     reclaimers = new Reclaimers(
@@ -220,24 +220,63 @@ final class Pool implements BufferPool {
             ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
             : null);
     SlowPath slow = new SlowPath(
-        frames, slots, residents, allocator, loader, reclaimers, writer, sampler, observer);
+        frames,
+        slots,
+        residents,
+        allocator,
+        loader,
+        reclaimers,
+        writer,
+        newSampler(settings, residents),
+        observer);
     changeSets = new ChangeSets(slow);
     inspector = new Inspector(frames, residents, allocator.balancer());
+    resizer = new Resizer(
+        plan, settings.mostFrames(), frames, residents, allocator, writer, timeoutNanos);
+    groups = new Groups(files.promises(), allocator, pageSize);
     openFiles = new OpenFiles(
         shared -> new FileHandle(
             new Entrance(shared.file(), slow), shared, residents, prefetcher, flusher),
         residents,
+        groups,
         flusher,
         checkpointer,
         pageSize,
         timeoutNanos);
   }
 
+  private @Nullable Sampler newSampler(Settings settings, Residents residents) {
+    Partitions partitions = residents.partitions();
+    Descriptors descriptors = new Descriptors(frames);
+    if (!settings.sampling || partitions.sites().count() == 1) {
+      return null;
+    }
+    return new Sampler(
+        partitions,
+        descriptors,
+        settings.migration
+            ? new Migrator(partitions, descriptors, residents, placement, observer::isSampled)
+            : null);
+  }
+
+  private void startAdvice() {
+    adviceSince = stats();
+    observer.setAdviser(new Adviser(eviction, frameCount, frames.pageSize()));
+  }
+
   private List<Partition> newPartitions(
       Settings settings, PartitionPlan plan, Descriptors descriptors, Ledger ledger) {
+    int[] most = plan.mostShares(settings.mostFrames());
     return IntStream.range(0, plan.partitions())
         .mapToObj(index -> new Partition(
-            index, plan, frames, descriptors, eviction, settings.handBatch, ledger.of(index)))
+            index,
+            most[index],
+            plan,
+            frames,
+            descriptors,
+            eviction,
+            settings.handBatch,
+            ledger.of(index)))
         .toList();
   }
 
@@ -307,6 +346,45 @@ final class Pool implements BufferPool {
   }
 
   @Override
+  public void resize(long bytes) throws IOException {
+    openFiles.whileOpen(() -> {
+      int before = frameCount;
+      resizer.resize(bytes);
+      frameCount = (int) (bytes / frames.pageSize());
+      if (adviceSince != null && frameCount != before) {
+        startAdvice();
+      }
+    });
+  }
+
+  @Override
+  public FileGroup group(String name, long minBytes, long maxBytes) {
+    openFiles.checkOpen();
+    return groups.define(Objects.requireNonNull(name, "name"), minBytes, maxBytes, made -> {
+      PoolBean registered = bean;
+      if (registered != null) {
+        registered.register(made);
+      }
+    });
+  }
+
+  @Override
+  public List<FileGroup> groups() {
+    return groups.list();
+  }
+
+  @Override
+  public List<SizeAdvice> advice() {
+    PoolStats before = adviceSince;
+    Adviser adviser = observer.adviser();
+    if (before == null || adviser == null) {
+      return List.of();
+    }
+    PoolStats since = stats().minus(before);
+    return adviser.advice(since.hits(), since.misses());
+  }
+
+  @Override
   public int pageSize() {
     return frames.pageSize();
   }
@@ -343,7 +421,11 @@ final class Pool implements BufferPool {
 
   @Override
   public MemoryReport memory() {
-    return new MemoryReport(frames.describe(), fallbacks);
+    return new MemoryReport(
+        frames.describe(),
+        Stream.concat(fallbacks.stream(), frames.fallbacks().stream())
+            .distinct()
+            .toList());
   }
 
   @Override
@@ -365,7 +447,12 @@ final class Pool implements BufferPool {
 
   @Override
   public Closeable recordTrace(Path trace) throws IOException {
-    return openFiles.record(observer, Objects.requireNonNull(trace, "trace"));
+    return recordTrace(trace, false);
+  }
+
+  @Override
+  public Closeable recordTrace(Path trace, boolean markWrites) throws IOException {
+    return openFiles.record(observer, Objects.requireNonNull(trace, "trace"), markWrites);
   }
 
   @Override
@@ -380,8 +467,9 @@ final class Pool implements BufferPool {
 
   /** Runs under the lock of closing, once no file is open. */
   private void closeParts(boolean abandon) throws IOException {
-    if (bean != null) {
-      bean.unregister();
+    PoolBean registered = bean;
+    if (registered != null) {
+      registered.unregister();
       bean = null;
     }
     reclaimers.close();

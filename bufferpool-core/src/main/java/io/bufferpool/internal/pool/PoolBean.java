@@ -1,14 +1,19 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.FileGroup;
 import io.bufferpool.Operation;
 import io.bufferpool.PoolMXBean;
+import io.bufferpool.PoolMemoryException;
 import io.bufferpool.PoolStats;
+import io.bufferpool.SizeAdvice;
 import io.bufferpool.WriteCause;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import javax.management.InstanceAlreadyExistsException;
@@ -21,6 +26,7 @@ final class PoolBean implements PoolMXBean {
   private final BufferPool pool;
   private final List<String> fallbacks;
   private final ObjectName name;
+  private final List<ObjectName> groups = new CopyOnWriteArrayList<>();
 
   private PoolBean(BufferPool pool, List<String> fallbacks, ObjectName name) {
     this.pool = pool;
@@ -30,9 +36,11 @@ final class PoolBean implements PoolMXBean {
 
   static PoolBean register(BufferPool pool, List<String> fallbacks, String poolName) {
     try {
-      String value = poolName.matches("[\\w. -]+") ? poolName : ObjectName.quote(poolName);
+
       PoolBean bean = new PoolBean(
-          pool, fallbacks, new ObjectName("io.bufferpool:type=BufferPool,name=" + value));
+          pool,
+          fallbacks,
+          new ObjectName("io.bufferpool:type=BufferPool,name=" + asText(poolName)));
       ManagementFactory.getPlatformMBeanServer().registerMBean(bean, bean.name);
       return bean;
     } catch (InstanceAlreadyExistsException e) {
@@ -43,12 +51,51 @@ final class PoolBean implements PoolMXBean {
     }
   }
 
+  private static String asText(String name) {
+    return name.matches("[\\w. -]+") ? name : ObjectName.quote(name);
+  }
+
+  /** A group works without its bean, so a refusal is only logged. */
+  void register(FileGroup group) {
+    try {
+      ObjectName own = new ObjectName("io.bufferpool:type=FileGroup,pool="
+          + name.getKeyProperty("name") + ",name=" + asText(group.name()));
+      ManagementFactory.getPlatformMBeanServer().registerMBean(new GroupBean(group), own);
+      groups.add(own);
+    } catch (JMException e) {
+      System.getLogger("io.bufferpool")
+          .log(System.Logger.Level.WARNING, "JMX refused the group " + group.name(), e);
+    }
+  }
+
   void unregister() {
+    groups.forEach(PoolBean::unregister);
+    unregister(name);
+  }
+
+  private static void unregister(ObjectName name) {
     try {
       ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
     } catch (JMException e) {
       System.getLogger("io.bufferpool")
           .log(System.Logger.Level.DEBUG, name + " was already unregistered", e);
+    }
+  }
+
+  @Override
+  public Map<Long, Double> getAdvice() {
+    return pool.advice().stream()
+        .collect(Collectors.toMap(SizeAdvice::capacityBytes, SizeAdvice::hitRatio));
+  }
+
+  /** A remote console lacks the pool's classes, so it gets the JDK's exceptions. */
+  @Override
+  @SuppressWarnings("UnusedException")
+  public void resize(long bytes) throws IOException {
+    try {
+      pool.resize(bytes);
+    } catch (IOException | PoolMemoryException e) {
+      throw new IOException(e.getMessage());
     }
   }
 

@@ -43,6 +43,19 @@ public final class PoolBuilder implements BufferPool.Builder {
   }
 
   @Override
+  public PoolBuilder maxCapacityBytes(long bytes) {
+    require(bytes > 0, "The most capacity must be positive", "maxCapacityBytes", bytes);
+    settings.maxCapacityBytes = bytes;
+    return this;
+  }
+
+  @Override
+  public PoolBuilder advice(boolean enabled) {
+    settings.advice = enabled;
+    return this;
+  }
+
+  @Override
   public PoolBuilder pageSize(int bytes) {
     require(
         bytes >= MIN_PAGE_SIZE && bytes <= MAX_PAGE_SIZE && Integer.bitCount(bytes) == 1,

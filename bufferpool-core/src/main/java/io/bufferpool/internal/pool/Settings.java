@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Settings {
   long capacityBytes;
   int frames;
+  long maxCapacityBytes;
+  boolean advice;
   int pageSize = 8192;
   Eviction eviction = Eviction.ADAPTIVE;
   Placement placement = Placement.LOCAL_FIRST;
@@ -75,5 +77,16 @@ final class Settings {
               + ", pageSize=" + pageSize + ". Change one of the two");
     }
     return (int) count;
+  }
+
+  /** Returns the most frames that the pool may grow to. */
+  int mostFrames() {
+    long most = maxCapacityBytes == 0 ? frameCount() : maxCapacityBytes / pageSize;
+    if (most < frameCount() || most > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException("A pool may grow to between its first size and "
+          + Integer.MAX_VALUE + " pages: maxCapacityBytes=" + maxCapacityBytes + ", first size="
+          + (long) frameCount() * pageSize + ", pageSize=" + pageSize);
+    }
+    return (int) most;
   }
 }

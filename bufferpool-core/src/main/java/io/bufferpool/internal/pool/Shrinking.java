@@ -113,6 +113,7 @@ final class Shrinking {
       flusher.shrink(file, () -> file.io().length().truncate(size));
       file.durability().wrote(0);
       file.shrinkTo(size);
+      residents.files().promises().unkeep(file, pages, Long.MAX_VALUE);
       cutOff.drop(residents);
       if (last != null) {
         last.zeroTail((int) (size - file.position(pages - 1)));

@@ -19,6 +19,14 @@ public interface Segment {
   List<String> fallbacks();
 
   /**
+   * Says which range of the buffer is not in use, in place of any earlier one with the same end. Its memory goes back if the platform can do that, and it stays safe to read. What is in use
+   * again gets memory as at first, with any contents.
+   *
+   * @throws io.bufferpool.PoolMemoryException if that cannot be had
+   */
+  default void setUnused(int from, int to) {}
+
+  /**
    * Gives the memory back as far as is safe. The buffer and all views of it must stay readable and
    * writable while any is reachable, because an optimistic reader may come late. Idempotent.
    */

@@ -19,7 +19,7 @@ public record Figures(Counters source, long[][] rows, LongSupplier heldPages) {
     return () -> known.updateAndGet(value -> value < 0 ? supplier.getAsLong() : value);
   }
 
-  static Figures sum(List<Figures> parts) {
+  public static Figures sum(List<Figures> parts) {
     return new Figures(
         parts.get(0).source,
         parts.stream()

@@ -171,6 +171,17 @@ public final class PageTable {
     return (state & (IDLE | EXCLUSIVE)) == 0 && compareAndSet(page, state, state | IDLE);
   }
 
+  /** Sends a resident page's next hit to the slow path, by the same mark.
+   * @param own whether the caller holds the page exclusively; another holder's release could lose the mark */
+  public void divertNextHit(long page, boolean own) {
+    for (long state = state(page);
+        PageState.isResident(state)
+            && (own || !PageState.isExclusive(state))
+            && !compareAndSet(page, state, state | IDLE); ) {
+      state = state(page);
+    }
+  }
+
   /** Returns the first page from {@code from} that is not absent, or {@link #NONE}. */
   public long nextPage(long from) {
     long page = entries.next(from);

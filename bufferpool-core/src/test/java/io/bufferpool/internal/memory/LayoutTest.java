@@ -23,7 +23,8 @@ class LayoutTest {
       Layout.Extent extent = layout.extent(layout.segment(partition, last));
       assertEquals(partition, extent.partition());
       assertEquals(last, extent.firstFrame() + extent.frames() - 1);
-      assertEquals((extent.frames() - 1L) * pageSize, layout.offset(last));
+      assertEquals(
+          (extent.frames() - 1L) * pageSize, layout.offset(layout.segment(partition, last), last));
     }
   }
 }

@@ -25,7 +25,8 @@ class MemoryLimitsTest {
 
   private void check(boolean hugePages, long... segments) {
     new MemoryLimits(root)
-        .check(Arrays.stream(segments).boxed().toList(), hugePages ? Demand.PREFERRED : Demand.OFF);
+        .check(
+            Arrays.stream(segments).boxed().toList(), 0, hugePages ? Demand.PREFERRED : Demand.OFF);
   }
 
   private String refusal(long bytes, boolean hugePages) {

@@ -1,0 +1,102 @@
+package io.bufferpool.internal.policy;
+
+import io.bufferpool.Eviction;
+import java.util.HashMap;
+import java.util.Map;
+
+/** An evictor over a ring of bare keys, with no pages behind it. It counts the misses that a pool of its size would have. Not thread-safe. */
+final class Miniature implements Sweep {
+  private static final int MAX_INSPECTED = 4000;
+
+  private final Hand hand;
+  private final Evictor evictor;
+  private final long[] keys;
+  private final byte[] usages;
+  private final Map<Long, Integer> frameOf = new HashMap<>();
+  private int inspected;
+  private int remaining;
+  private long misses;
+
+  Miniature(Eviction eviction, int frames) {
+    hand = new Hand(frames, frames, 1);
+    evictor = Evictor.create(eviction, hand);
+    keys = new long[frames];
+    usages = new byte[frames];
+  }
+
+  long misses() {
+    return misses;
+  }
+
+  void access(long key) {
+    Integer known = frameOf.get(key);
+    if (known != null) {
+      setUsage(known, evictor.hit(known, usages[known]));
+      return;
+    }
+    misses++;
+    int frame = frameOf.size() < keys.length ? hand.next() : evict();
+    remaining = Long.SIZE;
+    int usage = evictor.admit(key, this);
+    keys[frame] = key;
+    frameOf.put(key, frame);
+    setUsage(frame, usage);
+  }
+
+  private int evict() {
+    remaining = MAX_INSPECTED;
+    int victim = evictor.victim(this);
+    int frame = victim == Evictor.NONE ? hand.next() : victim;
+    evictor.evicted(keys[frame], usages[frame]);
+    frameOf.remove(keys[frame]);
+    setUsage(frame, 0);
+    return frame;
+  }
+
+  private void setUsage(int frame, int usage) {
+    evictor.usageChanged(frame, usages[frame], usage);
+    usages[frame] = (byte) usage;
+  }
+
+  @Override
+  public int inspect(int frame) {
+    remaining--;
+    inspected = frame;
+    return frameOf.containsKey(keys[frame]) ? usages[frame] : SKIP;
+  }
+
+  @Override
+  public boolean update(int usage) {
+    setUsage(inspected, usage);
+    return true;
+  }
+
+  @Override
+  public long key() {
+    return keys[inspected];
+  }
+
+  @Override
+  public boolean isDirty() {
+    return false;
+  }
+
+  @Override
+  public int remaining() {
+    return remaining;
+  }
+
+  @Override
+  public int advance(Hand moved) {
+    return moved.next();
+  }
+
+  @Override
+  public int advanceTo(Hand moved, HotFrames hot, boolean wantHot) {
+    int frame = moved.next();
+    for (; remaining > 1 && hot.isHot(frame) != wantHot; remaining--) {
+      frame = moved.next();
+    }
+    return frame;
+  }
+}
