@@ -28,6 +28,9 @@
   <modules>
     <module>bufferpool-core</module>
     <module>bufferpool-numa</module>
+    <module>bufferpool-core/adapters/lucene</module>
+    <module>bufferpool-core/adapters/h2</module>
+    <module>bufferpool-core/adapters/bom</module>
     <module>bufferpool-bench</module>
   </modules>
 
@@ -35,6 +38,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <lucene.version>9.12.3</lucene.version>
+    <h2.version>2.6.260</h2.version>
     <jmh.version>1.37</jmh.version>
     <!-- For the tests' JVM. From JDK 22 it lets core reach frames through java.lang.foreign. -->
     <argLine>--enable-native-access=ALL-UNNAMED</argLine>
@@ -100,7 +105,7 @@
             </archive>
           </configuration>
         </plugin>
-        <!-- For core and numa. They run after package, so that the demo does not wait for them. -->
+        <!-- For the libraries. They run after package, so that the demo does not wait for them. -->
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.3.1</version>

@@ -71,7 +71,22 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <version>2.6.260</version>
+      <version>${h2.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.bufferpool</groupId>
+      <artifactId>bufferpool-h2</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.bufferpool</groupId>
+      <artifactId>bufferpool-lucene</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-core</artifactId>
+      <version>${lucene.version}</version>
     </dependency>
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
@@ -168,6 +183,7 @@
                   <manifestEntries>
                     <!-- For Neo4j's page cache alone; the pool needs none of it. -->
                     <Add-Opens>${tool.opens}</Add-Opens>
+                    <Multi-Release>true</Multi-Release>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>

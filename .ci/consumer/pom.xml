@@ -9,21 +9,34 @@
   <version>1</version>
 
   <properties>
-    <!-- core or numa -->
+    <!-- core, numa, lucene or h2. An adapter needs its profile too. -->
     <library>core</library>
+    <sources>src/main/java</sources>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.bufferpool</groupId>
+        <artifactId>bufferpool-bom</artifactId>
+        <version>0.2.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
       <groupId>io.bufferpool</groupId>
       <artifactId>bufferpool-${library}</artifactId>
-      <version>0.2.0</version>
     </dependency>
   </dependencies>
 
   <build>
+    <sourceDirectory>${sources}</sourceDirectory>
     <directory>${project.basedir}/target/${library}</directory>
     <plugins>
       <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
@@ -33,7 +46,7 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
         <configuration>
-          <compilerArgs><arg>-Xlint:all</arg><arg>-Werror</arg></compilerArgs>
+          <compilerArgs><arg>-Xlint:all,-requires-automatic,-try</arg><arg>-Werror</arg></compilerArgs>
         </configuration>
       </plugin>
       <plugin>
@@ -52,4 +65,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>lucene</id>
+      <properties><library>lucene</library><sources>src/lucene/java</sources></properties>
+      <dependencies>
+        <dependency><groupId>org.apache.lucene</groupId><artifactId>lucene-core</artifactId><version>9.12.3</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>h2</id>
+      <properties><library>h2</library><sources>src/h2/java</sources></properties>
+      <dependencies>
+        <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>2.6.260</version></dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

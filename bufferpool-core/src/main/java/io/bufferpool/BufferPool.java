@@ -37,7 +37,7 @@ public interface BufferPool extends Closeable {
   PagedFile open(Path path) throws IOException;
 
   /**
-   * As {@link #open(Path)}, with options.
+   * As {@link #open(Path)}, with options. A file that is open for writing can also be opened read-only, with options that read it in the same way, and the handles share its pages.
    *
    * @throws IOException as that does
    * @throws IllegalArgumentException if the options do not suit the pool, or the file is already
@@ -64,6 +64,21 @@ public interface BufferPool extends Closeable {
    *     open with others
    */
   PagedFile open(PageStore store, FileOptions options) throws IOException;
+
+  /**
+   * Removes a file's name, whether or not the file is open. Handles that are open go on working, and the file's bytes go with the last of them. It is not durable until the folder is forced. Blocks on the file system, and on the log for an open file that is logged.
+   *
+   * @throws IOException if there is no such file, or the system refuses
+   */
+  void unlink(Path path) throws IOException;
+
+  /**
+   * Gives a file another name atomically, whether or not it is open. A file that had the new name loses it, as by {@link #unlink}. Handles on both go on working. It forces nothing: an open file's next
+   * {@link PagedFile#flush} makes its new name durable. Blocks on the file system.
+   *
+   * @throws IOException if there is no such file, or the system refuses
+   */
+  void rename(Path source, Path target) throws IOException;
 
   /**
    * Makes every change that was logged or released before the call durable, in all open files,

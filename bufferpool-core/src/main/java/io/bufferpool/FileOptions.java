@@ -29,6 +29,8 @@ public final class FileOptions {
     boolean unlogged;
     boolean directIo;
     boolean writeThrough;
+    boolean lazyForce;
+    boolean createNew;
     OptionalInt ioDepth = OptionalInt.empty();
 
     OptionalInt lsnOffset = OptionalInt.empty();
@@ -44,6 +46,8 @@ public final class FileOptions {
       copy.directIo = directIo;
       copy.writeThrough = writeThrough;
       copy.ioDepth = ioDepth;
+      copy.lazyForce = lazyForce;
+      copy.createNew = createNew;
       copy.group = group;
       copy.lsnOffset = lsnOffset;
       return copy;
@@ -88,7 +92,7 @@ public final class FileOptions {
   }
 
   /**
-   * Opens an existing file for reading only. Other processes may then read it too, but not write.
+   * Opens an existing file for reading only. Other pools and processes may then read it too, but not write.
    */
   public FileOptions withReadOnly(boolean readOnly) {
     Values changed = values.copy();
@@ -168,6 +172,30 @@ public final class FileOptions {
     return values.group;
   }
 
+  /** Forces the file and its name only at a {@link PagedFile#flush} or a checkpoint. Creating it forces nothing, and closing it only writes its pages. A logged file is refused at open. */
+  public FileOptions withLazyForce(boolean lazyForce) {
+    Values changed = values.copy();
+    changed.lazyForce = lazyForce;
+    return new FileOptions(changed);
+  }
+
+  /** Makes opening by path throw {@link java.nio.file.FileAlreadyExistsException} unless that call creates the file. */
+  public FileOptions withCreateNew(boolean createNew) {
+    Values changed = values.copy();
+    changed.createNew = createNew;
+    return new FileOptions(changed);
+  }
+
+  /** Tells whether the file is forced only when that is asked for. */
+  public boolean lazyForce() {
+    return values.lazyForce;
+  }
+
+  /** Tells whether opening must create the file. */
+  public boolean createNew() {
+    return values.createNew;
+  }
+
   /** Returns where each page keeps its LSN, if it does. */
   public OptionalInt lsnOffset() {
     return values.lsnOffset;
@@ -220,6 +248,8 @@ public final class FileOptions {
     ioDepth().ifPresent(depth -> map.put("ioDepth", depth));
     lsnOffset().ifPresent(offset -> map.put("lsnAt", offset));
     group().ifPresent(group -> map.put("group", group));
+    map.put("lazyForce", lazyForce());
+    map.put("createNew", createNew());
     map.put("hooks", hooks());
     map.put("readOnly", readOnly());
     map.put("unlogged", unlogged());

@@ -20,6 +20,13 @@ public interface PagedFile extends Closeable {
   PageCursor cursor();
 
   /**
+   * Returns a reader by byte position. Never blocks.
+   *
+   * @param ring {@link Ring#ALWAYS} for data that is read once: the reader then goes through a ring, and reads ahead while it moves forward. Otherwise its accesses are ordinary ones
+   */
+  ByteReader reader(Ring ring);
+
+  /**
    * Returns a new cursor that holds a page shared. Blocks as {@link PageCursor#read} does.
    *
    * @throws IOException as {@link PageCursor#read} does

@@ -16,6 +16,7 @@ import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -111,6 +112,21 @@ class EngineAidsTest {
       assertEquals(List.of(other, first), pool.files());
       first.close();
       assertEquals(List.of(other, second), pool.files());
+    }
+  }
+
+  @Test
+  void aHookThatThrowsFailsTheCopy() throws IOException {
+    PageHook broken = new PageHook() {
+      public boolean afterRead(long page, ByteBuffer bytes) {
+        return bytes.get(page == 2 ? -1 : 0) != 1;
+      }
+
+      public void beforeWrite(long page, ByteBuffer copy) {}
+    };
+    try (BufferPool pool = small(4).build();
+        PagedFile file = pool.open(stamped(4), FileOptions.defaults().withHook(broken))) {
+      assertThrows(IndexOutOfBoundsException.class, () -> file.copyTo(zeroed(0)));
     }
   }
 }

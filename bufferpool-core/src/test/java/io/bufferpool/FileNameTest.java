@@ -7,6 +7,7 @@ import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.bufferpool.testing.OddFileSystem;
 import java.io.ByteArrayInputStream;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -123,6 +125,21 @@ class FileNameTest {
           real.transferFrom(Channels.newChannel(new ByteArrayInputStream(new byte[9])), 700, 9),
           paged.transferFrom(Channels.newChannel(new ByteArrayInputStream(new byte[9])), 700, 9));
       assertEquals(real.size(), paged.size());
+    }
+  }
+
+  @Test
+  void aMomentWithNoDescriptorsDoesNotFailTheFile() throws Exception {
+    try (BufferPool pool = small(8).build();
+        PagedFile file = create(pool, path("data"), 1)) {
+      system.beforeFolderForce = each -> {
+        throw new FileSystemException("Too many open files");
+      };
+      assertThrows(FileSystemException.class, file::flush);
+      List<Path> forced = new ArrayList<>();
+      system.beforeFolderForce = forced::add;
+      pool.checkpoint();
+      assertEquals(1, forced.size());
     }
   }
 }

@@ -148,4 +148,21 @@ class SteppedCheckpointTest {
       assertEquals(20, paced.join());
     }
   }
+
+  @Test
+  void aRedoneRecordHoldsThePointBackWhateverDirtiedItsPage() throws IOException {
+    for (int record = 0; record < 9; record++) {
+      log.append(0);
+    }
+    try (BufferPool pool = logged();
+        PagedFile file = pool.open(store)) {
+      file.allocate().close();
+      try (PageCursor page = file.write(64)) {
+        page.putLong(0, 5);
+        page.setLsn(5);
+      }
+      assertEquals(9, pool.checkpointTo(9));
+      assertEquals(5, store.longAt(64 * PAGE));
+    }
+  }
 }

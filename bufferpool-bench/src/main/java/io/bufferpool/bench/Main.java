@@ -8,6 +8,7 @@ import io.bufferpool.bench.demo.DemoCommand;
 import io.bufferpool.bench.doctor.DoctorCommand;
 import io.bufferpool.bench.experiment.ExperimentCommand;
 import io.bufferpool.bench.jmh.JmhCommand;
+import io.bufferpool.bench.lucene.LuceneCommand;
 import io.bufferpool.bench.replay.ReplayCommand;
 import io.bufferpool.bench.ycsb.YcsbCommand;
 import java.io.IOException;
@@ -29,6 +30,7 @@ import picocli.CommandLine.ParameterException;
       ExperimentCommand.class,
       CompareCommand.class,
       YcsbCommand.class,
+      LuceneCommand.class,
       JmhCommand.class,
       TortureCommand.class,
       CommandLine.HelpCommand.class

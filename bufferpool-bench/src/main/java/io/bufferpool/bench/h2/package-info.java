@@ -1,4 +1,4 @@
-/** The H2 database with its files on a pool, through the public API alone. */
+/** The name that the H2 adapter had before it became an artifact of its own. */
 @NullMarked
 package io.bufferpool.bench.h2;
 

@@ -33,7 +33,7 @@ public final class Backup {
       for (boolean more = true; more; ) {
         int bytes = 0;
         run.clear();
-        while (bytes < run.capacity() && (more = next(scan))) {
+        while (bytes < run.capacity() && (more = next(scan, (copied + bytes) / file.pageSize()))) {
           writer.copyOut(file, scan.page, scan.address, run, bytes);
           bytes += file.pageSize();
         }
@@ -51,10 +51,13 @@ public final class Backup {
     target.force();
   }
 
-  private static boolean next(Scan scan) throws IOException {
+  private static boolean next(Scan scan, long page) throws IOException {
     try {
       return scan.next();
     } catch (IndexOutOfBoundsException e) {
+      if (page < scan.entrance.file.pageCount()) {
+        throw e;
+      }
       return false; // The file has been cut meanwhile, and the copy ends there too.
     }
   }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 
 /** A pool's change sets, and the share of its frames that they may keep. */
@@ -75,7 +76,9 @@ public final class ChangeSets {
       cursor.getBytes(0, before.bytes());
       reserve();
       members.add(new Member(
-          entrances.computeIfAbsent(file, key -> new Entrance(file, slow)), cursor.page, before));
+          entrances.computeIfAbsent(file, key -> new Entrance(file, slow, /* readOnly= */ false)),
+          cursor.page,
+          before));
       file.withheld().put(cursor.page, before);
     }
 

@@ -263,6 +263,12 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     accountedFor = false;
   }
 
+  /** Tells whether the hit path finds the peek valid. False may only mean that it cannot tell. */
+  final boolean isPeekValid() {
+    VarHandle.acquireFence(); // As in validate.
+    return hits.validate(entry, stamp);
+  }
+
   @Override
   public final boolean validate() {
     VarHandle

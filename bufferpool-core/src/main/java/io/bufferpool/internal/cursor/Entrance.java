@@ -15,13 +15,15 @@ public final class Entrance {
   final SlowPath slow;
   final HitPath hits;
   final boolean logged;
+  private final boolean readOnly;
   final DirtyDebts debts;
   private volatile boolean closed;
 
   /** Never read. The rare store to it keeps the compiler from dropping a preload's loads. */
   int sink;
 
-  public Entrance(CachedFile file, SlowPath slow) {
+  public Entrance(CachedFile file, SlowPath slow, boolean readOnly) {
+    this.readOnly = readOnly;
     this.file = file;
     this.slow = slow;
     this.hits = file.latches().newHitPath();
@@ -52,7 +54,7 @@ public final class Entrance {
 
   /** Opens or shuts the hit path. Call it after each change of what {@link #mayHit} depends on. */
   public synchronized void refresh() {
-    hits.setOpen(mayHit());
+    hits.setOpen(mayHit(), !readOnly);
   }
 
   /** Notices, on a slow path, that the table has grown. */
@@ -68,6 +70,10 @@ public final class Entrance {
         && !file.durability().hasFailed()
         && !file.isRefusingHolds()
         && debts.isEmpty();
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
   }
 
   public boolean isClosed() {
@@ -91,7 +97,7 @@ public final class Entrance {
   }
 
   public void checkWritable() {
-    if (file.options().readOnly()) {
+    if (readOnly) {
       throw new IllegalStateException(
           file + " is open read-only; open it without that option to change it");
     }

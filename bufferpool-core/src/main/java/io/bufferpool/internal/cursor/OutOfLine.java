@@ -55,4 +55,17 @@ final class OutOfLine extends Exception {
   static void withdrawEstimate(Cursor cursor) {
     HitBatches.count(cursor, -1);
   }
+
+  static boolean moveReader(PeekingReader reader, long target, Access access) throws IOException {
+    return reader.moveSlowly(target, access);
+  }
+
+  static long assemble(PeekingReader reader, long position, int length) throws IOException {
+    return reader.assemble(position, length);
+  }
+
+  static void copy(PeekingReader reader, long position, byte[] target, int offset, int count)
+      throws IOException {
+    reader.copy(position, target, offset, count);
+  }
 }

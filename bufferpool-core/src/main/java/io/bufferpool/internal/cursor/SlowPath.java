@@ -501,8 +501,10 @@ public final class SlowPath {
     }
     if (cursor.entrance.logged
         && lsn != LogGate.UNKNOWN
-        && !PageState.isDirty(file.table().state(cursor.page))) {
-      // The record may be older than this hold. In a redo, so may the image that the page is built
+        && lsn
+            <= file.dirty()
+                .greatestPoint()) { // The record may be older than this hold. In a redo, so may the
+      // image that the page is built
       // on.
       file.dirty()
           .cover(

@@ -22,6 +22,8 @@ public final class DirtySet {
   private final PageSet pages = new PageSet();
   private final RedoPoints points = new RedoPoints();
 
+  private volatile long greatestPoint;
+
   /** Is shown a page, and the oldest point that its redo needs. */
   public interface Visitor {
     void visit(long page, long redoFrom);
@@ -40,6 +42,9 @@ public final class DirtySet {
    * @param redoFrom a point from which redo will restore the changes to come */
   public synchronized void add(long page, long redoFrom) {
     int entry = points.find(page);
+    if (redoFrom > greatestPoint) {
+      greatestPoint = redoFrom;
+    }
     if (entry == RedoPoints.NONE) {
       points.add(page, redoFrom, redoFrom);
     } else {
@@ -51,6 +56,11 @@ public final class DirtySet {
           redoFrom);
     }
     pages.add(page);
+  }
+
+  /** Returns the greatest point that any page has had. A record that ends after it needs no {@link #cover}. */
+  public long greatestPoint() {
+    return greatestPoint;
   }
 
   /** Moves a held page's points back to {@code earlier}, if they would leave out the record that ends at an LSN. */

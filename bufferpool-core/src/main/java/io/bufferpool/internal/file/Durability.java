@@ -6,6 +6,8 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.FileSystemException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -135,7 +137,7 @@ public final class Durability {
         return from;
       }
       unforcedFrom.set(ALL_FORCED);
-      forceOrFail();
+      forceOrFail(from);
       neverForced = false;
       return ALL_FORCED;
     } finally {
@@ -160,12 +162,15 @@ public final class Durability {
     forceLock.unlock();
   }
 
-  private void forceOrFail() throws IOException {
+  private void forceOrFail(long from) throws IOException {
     try {
       force.run();
     } catch (Throwable e) { // A store in another JVM language can throw any kind.
-
-      fail(e);
+      if (e instanceof FileSystemException && store instanceof FileStore) {
+        wrote(from); // Only its folder could not be opened, and the next force tries again.
+      } else {
+        fail(e);
+      }
       throw e;
     }
   }

@@ -45,7 +45,8 @@ public final class KeptPages {
     }
     ranges.put(start, end);
     ranges.subMap(start, false, end, true).clear();
-    count = count + added;
+    long total = count + added;
+    count = total;
   }
 
   void remove(long from, long to) {
@@ -62,7 +63,8 @@ public final class KeptPages {
         }
       }
     });
-    count = count - removed;
+    long total = count - removed;
+    count = total;
   }
 
   /** Returns a copy of the ranges that start within one, and of the last before it. */

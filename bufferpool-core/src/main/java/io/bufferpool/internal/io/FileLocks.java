@@ -3,6 +3,7 @@ package io.bufferpool.internal.io;
 import io.bufferpool.FileInUseException;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -20,9 +21,8 @@ final class FileLocks {
 
   private FileLocks() {}
 
-  /** Returns a locked channel. The caller has reserved the identity. */
-  static AsynchronousFileChannel open(Path path, Object identity, boolean readOnly)
-      throws IOException {
+  /** Returns the lock of a new channel. The caller has reserved the identity. */
+  static FileLock open(Path path, Object identity, boolean readOnly) throws IOException {
     Refused earlier = REFUSED.remove(identity);
     if (earlier != null) {
       try {
@@ -34,10 +34,11 @@ final class FileLocks {
     }
     AsynchronousFileChannel channel = SafeChannels.open(path, readOnly);
     try {
-      if (channel.tryLock(0, Long.MAX_VALUE, readOnly) == null) {
+      FileLock lock = channel.tryLock(0, Long.MAX_VALUE, readOnly);
+      if (lock == null) {
         throw inUse(path, "another process");
       }
-      return channel;
+      return lock;
     } catch (OverlappingFileLockException e) {
       throw keepOpen(new Refused(channel, readOnly), path, identity);
     } catch (IOException | RuntimeException | Error e) {

@@ -46,6 +46,30 @@ public final class FileNames {
     return identify(path, create, SafeChannels::forceFolderOf);
   }
 
+  /** Creates a file if it is missing. Its first force makes its name durable.
+   * @param exclusive whether a file that is there already is an error */
+  public static void createLazily(Path path, boolean exclusive) throws IOException {
+    CREATION.lock();
+    try {
+      if (exclusive) {
+        Files.createFile(path);
+      } else if (Files.notExists(path)) {
+        create(followLinks(path));
+      } else {
+        return;
+      }
+      vacate(path.toRealPath());
+    } finally {
+      CREATION.unlock();
+    }
+  }
+
+  /** Creates a file that must not be there yet, durably. */
+  public static void createNew(Path path) throws IOException {
+    createLazily(path, true);
+    SafeChannels.forceFolderOf(path);
+  }
+
   /** Makes a file's name durable. */
   interface FolderForce {
     void run(Path file) throws IOException;
@@ -125,7 +149,7 @@ public final class FileNames {
   }
 
   /** Notes that the pool has removed a name, or given it to another file. Whatever was open under it has lost it. */
-  static void vacate(Path realPath) {
+  public static void vacate(Path realPath) {
     EXPECTED.remove(realPath);
     // Where files have no keys, a file's identity is its path.
     if (OPEN.get(realPath) instanceof FileStore store) {

@@ -1,9 +1,12 @@
 package io.bufferpool.internal.io;
 
 import io.bufferpool.PageStore;
+import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -12,7 +15,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,46 +46,57 @@ public final class FileStore implements PageStore {
   private final AsynchronousFileChannel channel;
   private final @Nullable AsynchronousFileChannel direct;
   private final int alignment;
-  private final AtomicBoolean closed = new AtomicBoolean();
+  private final Sharing sharing;
   private volatile Path path;
   private volatile Path realPath;
 
-  private FileStore(
-      Path path,
-      Object identity,
-      AsynchronousFileChannel channel,
-      boolean readOnly,
-      int directPageSize)
+  private FileStore(Path path, Object identity, FileLock lock, boolean readOnly, int directPageSize)
       throws IOException {
     this.path = path;
     this.realPath = path.toRealPath();
     this.identity = identity;
-    this.channel = channel;
+    this.channel = (AsynchronousFileChannel) lock.acquiredBy();
+    this.sharing = new Sharing(path, lock);
     this.readOnly = readOnly;
     alignment = directPageSize == BUFFERED ? 1 : directAlignment(path, directPageSize);
     direct = directPageSize == BUFFERED ? null : SafeChannels.openDirect(path, readOnly);
   }
 
   /**
-   * Opens and locks a file. A writable one is created if it is missing.
+   * Opens and locks a file. A writable one is created if it is missing. Readers of one file get the same store, and each closes it once.
    *
    * @param directPageSize the size of the pages that go by direct I/O, or {@link #BUFFERED}
    */
   public static FileStore open(Path path, boolean readOnly, int directPageSize) throws IOException {
     Object identity = FileNames.identify(path, !readOnly);
-    if (!FileNames.reserve(identity)) {
-      throw FileLocks.inUse(path, "another pool or store of this process");
+    try (Backoff backoff = new Backoff(Deadline.never())) {
+      while (!FileNames.reserve(identity)) {
+        FileStore open = FileNames.storeOf(identity);
+        if (!readOnly) {
+          throw FileLocks.inUse(path, "another pool or store of this process");
+        }
+        if (open != null && open.isDirect() != (directPageSize != BUFFERED)) {
+          throw FileLocks.inUse(
+              path,
+              "another pool of this process, with" + (open.isDirect() ? "" : "out")
+                  + " direct I/O");
+        }
+        if (open != null && open.sharing.join()) {
+          return open;
+        }
+        backoff.pause(); // Another thread is opening or closing it.
+      }
     }
-    AsynchronousFileChannel channel = null;
+    FileLock lock = null;
     try {
-      channel = FileLocks.open(path, identity, readOnly);
-      FileStore store = new FileStore(path, identity, channel, readOnly, directPageSize);
+      lock = FileLocks.open(path, identity, readOnly);
+      FileStore store = new FileStore(path, identity, lock, readOnly, directPageSize);
       FileNames.enter(store);
       return store;
     } catch (IOException | RuntimeException | Error e) {
       try {
-        if (channel != null) {
-          channel.close();
+        if (lock != null) {
+          lock.acquiredBy().close();
         }
       } finally {
         FileNames.release(identity);
@@ -108,6 +121,16 @@ public final class FileStore implements PageStore {
 
   void loseIdentity() {
     identity = new Object();
+  }
+
+  /** Says whether its pool may write it. While that may not, others can read it. */
+  public void setWriting(boolean writing) throws IOException {
+    sharing.setWriting(writing);
+  }
+
+  /** Puts off closing another descriptor of the file until nobody needs its lock. */
+  void atLastClose(Runnable action) {
+    sharing.atLastClose(action);
   }
 
   boolean isDirect() {
@@ -249,10 +272,17 @@ public final class FileStore implements PageStore {
     if (!Files.exists(target) || !target.toRealPath().equals(name)) {
       FileNames.checkNotOpen(target);
       Files.move(name, target, StandardCopyOption.ATOMIC_MOVE);
-      unforcedFolders.add(SafeChannels.folderOf(name));
-      unforcedFolders.add(SafeChannels.folderOf(target.toRealPath()));
     }
+    return renamed(name, target);
+  }
+
+  /** Notes that one of the file's names has been changed, and returns the new real path. */
+  public Path renamed(Path name, Path target) throws IOException {
     Path renamed = target.toRealPath();
+    if (!renamed.equals(name)) {
+      unforcedFolders.add(SafeChannels.folderOf(name));
+      unforcedFolders.add(SafeChannels.folderOf(renamed));
+    }
     FileNames.leave(this);
     FileNames.vacate(renamed);
     path = target;
@@ -278,7 +308,7 @@ public final class FileStore implements PageStore {
 
   @Override
   public void close() throws IOException {
-    if (closed.compareAndSet(false, true)) {
+    if (sharing.leave()) {
       try (channel) {
         if (direct != null) {
           direct.close();

@@ -277,7 +277,7 @@ final class RingChannel {
         lastRing.close();
       }
       if (lastFile != null) {
-        system.close(lastFile);
+        store.atLastClose(() -> system.close(lastFile));
       }
     } finally {
       pollLock.unlock();

@@ -2,19 +2,16 @@ package io.bufferpool.internal.policy;
 
 import io.bufferpool.internal.support.PaddedCount;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * HOT and COOL frames with a count of 0 to 3, ghosts of evicted pages, and a COOL share that
- * adapts. It descends from LIRS and CLOCK-Pro.
+ * HOT and COOL frames with a count of 0 to 3, a memory of how often pages were used, and a COOL share that adapts. It descends from LIRS, CLOCK-Pro and TinyLFU, and weighs the cost of a write as WATT does.
  *
  * <ul>
- *   <li>A new page is COOL. If it is hit before the victim hand comes round, or comes back as a
- *       ghost, it asks for room among the HOT.
- *   <li>Each such request moves the cooling hand past one HOT frame. It lowers that frame's count,
- *       or demotes it at 0, and only then is there room. So HOT pages that are in use keep their
- *       place against a loop or a scan, and stale ones give way.
- *   <li>A page that comes back just after its eviction shows which side was too small: the COOL if
- *       it had never been HOT, and the HOT if it had.
+ *   <li>A page's <em>worth</em> is its recent uses, as far as misses and the hands have seen them, and more if it is dirty.
+ *   <li>A new page is COOL. It asks for room among the HOT if it is hit before the victim hand comes round, was evicted lately, or has been used often.
+ *   <li>Each request moves the cooling hand past up to two HOT frames, lowering their counts. One gives way if it is worth less and its count is 0, or if it is worth far less.
+ *   <li>A page that comes back just after its eviction shows which side was too small: the COOL if it had never been HOT, and the HOT if it had.
  * </ul>
  *
  * <pre>
@@ -26,8 +23,20 @@ final class Adaptive implements Evictor {
   private static final int DEMOTED = 2;
   private static final int ONE_HIT = 4;
 
-  /** A twentieth of the frames is the least COOL share, and the measure of "just" throughout. */
+  /** A twentieth of the frames is the measure of "just" throughout, and a fiftieth is the least COOL share. */
   private static final int MARGIN_DIVISOR = 20;
+
+  private static final int MIN_COOL_DIVISOR = 50;
+  private static final int SHARE_STEP = 2;
+  private static final int LOOKS_PER_REQUEST = 2;
+
+  // In uses: what counts as often, what is far less, and what a write is worth.
+  private static final int OFTEN = 3;
+  private static final int FAR = 3;
+  private static final int DIRTY_WORTH = 4;
+
+  /** The worth of a request that only lowers counts, and that no frame with a count of 0 can resist. */
+  private static final int SHRINKING = Integer.MAX_VALUE;
 
   /** A ghost's note is this bit above the time, which is coarse enough to wrap seldom. */
   private static final int WAS_DEMOTED = 1 << 15;
@@ -36,71 +45,110 @@ final class Adaptive implements Evictor {
 
   private final Hand victimHand;
   private final Hand coolingHand;
-  private final GhostTable ghosts;
-  private final int frames;
-  private final int margin;
-  private final int maxCool;
-  private final int firstHot;
-  private final int timeUnit;
-
   private final FreshWindow fresh;
   private final HotFrames hot;
   private final PaddedCount coolEvictions = new PaddedCount();
   private final PaddedCount demotedEvictions = new PaddedCount();
-  private final AtomicInteger coolTarget;
+  private final AtomicInteger coolTarget = new AtomicInteger();
+  private volatile Sized sized;
+
+  /** All that follows the number of frames. */
+  private record Sized(
+      int frames,
+      int minCool,
+      int maxCool,
+      int firstHot,
+      int margin,
+      int timeUnit,
+      GhostTable ghosts,
+      UseCounts uses) {
+    static Sized of(int frames, @Nullable Sized before) {
+      int minCool = Math.min(frames, Math.max(2, frames / MIN_COOL_DIVISOR));
+      // The tables outlast a small step, so that frequent ones do not keep wiping them.
+      Sized kept =
+          before != null && Integer.highestOneBit(before.frames) == Integer.highestOneBit(frames)
+              ? before
+              : null;
+      return new Sized(
+          frames,
+          minCool,
+          Math.max(minCool, frames - frames / 4),
+          Math.min(frames - minCool, frames - frames / MARGIN_DIVISOR),
+          Math.max(2, frames / MARGIN_DIVISOR),
+          Math.max(1, frames / 1024),
+          kept != null ? kept.ghosts : new GhostTable(frames / 2),
+          kept != null ? kept.uses : new UseCounts(frames));
+    }
+
+    int clampCool(long target) {
+      return (int) Math.max(minCool, Math.min(maxCool, target));
+    }
+  }
 
   Adaptive(Hand hand) {
     victimHand = hand;
     hot = new HotFrames(hand);
     coolingHand = hand.another();
-    frames = hand.frames();
-    ghosts = new GhostTable(frames);
-    margin = Math.min(frames, Math.max(2, frames / MARGIN_DIVISOR));
-    maxCool = Math.max(margin, frames - frames / 4);
-    firstHot = Math.min(frames - margin, frames - frames / 5);
-    timeUnit = Math.max(1, frames / 1024);
     fresh = new FreshWindow(hand, hot);
+    sized = Sized.of(hand.frames(), null);
+    resize(hand.frames());
+  }
+
+  @Override
+  public void resize(int frames) {
+    Sized before = sized;
+    Sized after = Sized.of(frames, before);
+    victimHand.resize(frames);
+    coolingHand.resize(frames);
     fresh.resize(Math.max(frames / MARGIN_DIVISOR, Math.min(32, frames / 4)));
-    coolTarget = new AtomicInteger(margin);
+    coolTarget.set(after.clampCool((long) coolTarget.get() * frames / before.frames()));
+    sized = after;
   }
 
   @Override
   public int admit(long key, Sweep sweep) {
-    boolean filling = victimHand.steps() <= frames;
+    Sized now = sized;
+    boolean filling = victimHand.steps() <= now.frames();
     if (filling) {
       forgetFreshHits(sweep);
     }
-    int note = ghosts.take(key);
-    if (note == GhostTable.NONE) {
+    int uses = now.uses().add(key);
+    int note = now.ghosts().take(key);
+    if (note != GhostTable.NONE) {
+      adapt(note);
+    } else if (uses <= OFTEN) {
       // While the frames first fill there is nothing to protect, and a loop needs a part that
       // stays.
-      return filling && hot.count() < firstHot ? HOT : 0;
+      return filling && hot.count() < now.firstHot() ? HOT : 0;
     }
-    adapt(note);
-    return makeRoom(sweep) ? HOT + ONE_HIT : 0;
+    return makeRoom(sweep, uses) ? HOT + ONE_HIT : 0;
   }
 
   @Override
   public void returnedElsewhere(long key) {
-    int note = ghosts.take(key);
+    int note = sized.ghosts().take(key);
     if (note != GhostTable.NONE) {
       adapt(note);
     }
   }
 
   private void adapt(int note) {
+    Sized now = sized;
     boolean demoted = (note & WAS_DEMOTED) != 0;
-    long since = (evictions(demoted).get() / timeUnit - note) & TIME;
-    if (since * timeUnit < margin) {
-      coolTarget.updateAndGet(
-          target -> Math.max(margin, Math.min(maxCool, target + (demoted ? -1 : 1))));
+    long since = (evictions(demoted).get() / now.timeUnit() - note) & TIME;
+    if (since * now.timeUnit() < now.margin()) {
+      coolTarget.set(now.clampCool(coolTarget.get() + (demoted ? -SHARE_STEP : SHARE_STEP)));
     }
   }
 
   @Override
   public int hit(int frame, int usage) {
-
     return usage >= SATURATED ? usage : usage + ONE_HIT;
+  }
+
+  @Override
+  public int aged(int usage) {
+    return usage - ONE_HIT;
   }
 
   @Override
@@ -111,9 +159,9 @@ final class Adaptive implements Evictor {
   @Override
   public int victim(Sweep sweep) {
     int keptForVictim = sweep.remaining() / 2;
-    boolean tooHot = hot.count() > frames - coolTarget.get();
-    while (tooHot && sweep.remaining() > keptForVictim) {
-      tooHot = !coolOne(sweep, keptForVictim);
+    for (boolean tooHot = hot.count() > sized.frames() - coolTarget.get();
+        tooHot && sweep.remaining() > keptForVictim; ) {
+      tooHot = !coolOne(sweep, SHRINKING, keptForVictim);
     }
     while (sweep.remaining() > 0) {
       int frame = sweep.advanceTo(victimHand, hot, false);
@@ -122,15 +170,29 @@ final class Adaptive implements Evictor {
       if (usage == Sweep.SKIP || (usage & HOT) != 0) {
         continue;
       }
-      if (usage < ONE_HIT) {
+      boolean wasHit = usage >= ONE_HIT;
+      int uses =
+          wasHit ? sized.uses().add(sweep.key()) : usage == 0 ? sized.uses().get(sweep.key()) : 0;
+      if (!wasHit && uses < OFTEN) {
         return frame;
       }
       int spent = usage & DEMOTED;
-      if (sweep.update(spent) && makeRoom(sweep) && sweep.inspect(frame) == spent) {
-        sweep.update(HOT);
+      int worth = worth(uses, sweep);
+      if (sweep.update(spent)) {
+        boolean room = makeRoom(sweep, worth);
+        if ((room || !wasHit) && sweep.inspect(frame) == spent) {
+          if (!room) {
+            return frame;
+          }
+          sweep.update(HOT);
+        }
       }
     }
     return NONE;
+  }
+
+  private static int worth(int uses, Sweep sweep) {
+    return uses + (sweep.isDirty() ? DIRTY_WORTH : 0);
   }
 
   /** Leaves the sweep one look, for the frame under the hand. */
@@ -143,17 +205,27 @@ final class Adaptive implements Evictor {
     }
   }
 
-  private boolean makeRoom(Sweep sweep) {
-    return hot.count() < frames - coolTarget.get() || coolOne(sweep, 0);
+  private boolean makeRoom(Sweep sweep, int worth) {
+    boolean room = hot.count() < sized.frames() - coolTarget.get();
+    for (int look = 0; !room && look < LOOKS_PER_REQUEST; look++) {
+      room = coolOne(sweep, worth, 1);
+    }
+    return room;
   }
 
-  /** Ages the next HOT frame, and tells whether that demoted it. */
-  private boolean coolOne(Sweep sweep, int keep) {
+  /** Ages the next HOT frame, and tells whether it gave way to a page of some worth. */
+  private boolean coolOne(Sweep sweep, int worth, int keep) {
     while (sweep.remaining() > keep) {
       int usage = sweep.inspect(sweep.advanceTo(coolingHand, hot, true));
       if (usage != Sweep.SKIP && (usage & HOT) != 0) {
-        boolean spent = usage < ONE_HIT;
-        return sweep.update(spent ? DEMOTED : usage - ONE_HIT) && spent;
+        int own = worth(sized.uses().get(sweep.key()), sweep);
+        if (usage < ONE_HIT ? own < worth : worth != SHRINKING && own + FAR < worth) {
+          return sweep.update(DEMOTED);
+        }
+        if (usage >= ONE_HIT && sweep.update(usage - ONE_HIT)) {
+          sized.uses().add(sweep.key());
+        }
+        return false;
       }
     }
     return false;
@@ -161,15 +233,17 @@ final class Adaptive implements Evictor {
 
   @Override
   public void evicted(long key, int usage) {
+    Sized now = sized;
     boolean demoted = (usage & (HOT | DEMOTED)) != 0;
-    int time = (int) (evictions(demoted).add(1) / timeUnit) & TIME;
-    ghosts.put(key, demoted ? WAS_DEMOTED | time : time);
+    int time = (int) (evictions(demoted).add(1) / now.timeUnit()) & TIME;
+    now.ghosts().put(key, demoted ? WAS_DEMOTED | time : time);
   }
 
   @Override
   public void expect(long key) {
+    Sized now = sized;
     // Dated long ago, because it says nothing of this partition's shares.
-    ghosts.put(key, (int) (coolEvictions.get() / timeUnit + TIME / 2) & TIME);
+    now.ghosts().put(key, (int) (coolEvictions.get() / now.timeUnit() + TIME / 2) & TIME);
   }
 
   private PaddedCount evictions(boolean demoted) {
@@ -206,16 +280,5 @@ final class Adaptive implements Evictor {
   public String describe(int usage) {
     String kind = (usage & HOT) != 0 ? "HOT" : (usage & DEMOTED) != 0 ? "DEMOTED" : "COOL";
     return kind + " count=" + usage / ONE_HIT;
-  }
-
-  @Override
-  public void resize(int f) {
-    victimHand.resize(f);
-    coolingHand.resize(f);
-  }
-
-  @Override
-  public int aged(int usage) {
-    return usage - ONE_HIT;
   }
 }

@@ -1,7 +1,7 @@
 package io.bufferpool.internal.policy;
 
 /**
- * Remembers 16 bits about each of the last pages that were evicted, about two for each frame.
+ * Remembers 16 bits about each of the last pages that were evicted, about twice as many as its given size.
  *
  * <p>It is set-associative. In a direct-mapped table, two pages of a loop that share a slot erase
  * each other on every pass, so neither is ever recognised and the loop's hit ratio stalls.

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.ByteReader;
 import io.bufferpool.FileStats;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PageScan;
@@ -14,6 +15,7 @@ import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.cursor.Backup;
 import io.bufferpool.internal.cursor.Cursor;
 import io.bufferpool.internal.cursor.Entrance;
+import io.bufferpool.internal.cursor.PeekingReader;
 import io.bufferpool.internal.cursor.Scan;
 import io.bufferpool.internal.cursor.SharedRange;
 import io.bufferpool.internal.cursor.SizingCursor;
@@ -42,7 +44,7 @@ final class FileHandle implements PagedFile {
 
   /** Makes a handle with the parts of its pool. */
   interface Factory {
-    FileHandle create(SharedFile shared);
+    FileHandle create(SharedFile shared, boolean readOnly);
   }
 
   FileHandle(
@@ -63,6 +65,12 @@ final class FileHandle implements PagedFile {
   public Cursor cursor() {
     checkOpen();
     return entrance.newCursor();
+  }
+
+  @Override
+  public ByteReader reader(Ring ring) {
+    checkOpen();
+    return new PeekingReader(entrance, Objects.requireNonNull(ring, "ring"));
   }
 
   SizingCursor sizingCursor() {
@@ -320,6 +328,10 @@ final class FileHandle implements PagedFile {
   @Override
   public void close() throws IOException {
     shared.close(this);
+  }
+
+  boolean isReadOnly() {
+    return entrance.isReadOnly();
   }
 
   boolean isClosed() {

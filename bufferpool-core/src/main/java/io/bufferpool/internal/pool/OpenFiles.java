@@ -18,10 +18,14 @@ import io.bufferpool.internal.write.Checkpointer;
 import io.bufferpool.internal.write.Flusher;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -41,6 +45,7 @@ final class OpenFiles {
   private final int pageSize;
   private final long timeoutNanos;
   private final ReentrantLock lock = new ReentrantLock();
+  private final ReentrantLock renameLock = new ReentrantLock();
   private final ReentrantLock closeLock = new ReentrantLock();
   private final Map<StoreIdentity, SharedFile> byStore = new ConcurrentHashMap<>();
 
@@ -84,7 +89,14 @@ final class OpenFiles {
   PagedFile open(Path path, @Nullable FileOptions options) throws IOException {
     checkOpen();
     FileOptions chosen = checked(options);
-    FileNames.identify(path, !chosen.readOnly()); // Creates it outside the lock.
+    if (chosen.createNew() && !chosen.lazyForce()) {
+      FileNames.createNew(path);
+    } else if (chosen.lazyForce() && !chosen.readOnly()) {
+      FileNames.createLazily(path, chosen.createNew());
+    } else {
+      FileNames.identify(path, !chosen.readOnly());
+    } // Each of these creates it outside the lock.
+
     return open(
         () -> FileNames.storeOf(FileNames.identify(path, !chosen.readOnly())),
         path.toRealPath(),
@@ -153,7 +165,7 @@ final class OpenFiles {
               flusher,
               checkpointer,
               closed -> byStore.remove(identity, closed));
-          PagedFile first = shared.newHandle(realPath);
+          PagedFile first = shared.newHandle(realPath, file.options().readOnly());
           byStore.put(identity, shared);
           shared.refreshHandles(); // A recording may have ended meanwhile.
 
@@ -174,6 +186,10 @@ final class OpenFiles {
       return FileOptions.defaults();
     }
     groups.of(options); // Refuses a stranger before the file is made.
+    if (options.createNew() && options.readOnly()) {
+      throw new IllegalArgumentException(
+          "A file that is opened read-only cannot be created; leave out withCreateNew");
+    }
     if (options.node().isPresent()) {
       List<Integer> nodes =
           residents.partitions().all().stream().map(Partition::node).distinct().toList();
@@ -225,6 +241,53 @@ final class OpenFiles {
           "PageStore.size must not be negative: size=" + size + ", store=" + store);
     }
     return size;
+  }
+
+  void unlink(Path path) throws IOException {
+    checkOpen();
+    unname(path, () -> Files.delete(path));
+  }
+
+  void rename(Path source, Path target) throws IOException {
+    checkOpen();
+    Failures.Step move = () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
+    if (Files.exists(target) && Files.isSameFile(source, target)) {
+      return; // The system leaves two names of one file alone.
+    }
+    // A rename takes two files' locks, so only one runs at a time.
+    new Deadline(timeoutNanos).lock(renameLock, "another rename");
+    try {
+      Path name = source.toRealPath(LinkOption.NOFOLLOW_LINKS);
+      SharedFile moved = sharedAt(source);
+      Failures.Step replace = () -> unname(target, move);
+      if (moved == null || !moved.changeName(source.toRealPath(), target, replace)) {
+        replace.run();
+        FileNames.vacate(name);
+        flusher.forget(name);
+      }
+    } finally {
+      renameLock.unlock();
+    }
+  }
+
+  /** Runs a call that takes a path from whatever file has it. */
+  private void unname(Path path, Failures.Step call) throws IOException {
+    SharedFile shared = sharedAt(path);
+    Path name = Objects.requireNonNull(path.toAbsolutePath().getParent())
+        .toRealPath()
+        .resolve(path.getFileName());
+    if (shared == null || !shared.changeName(name, null, call)) {
+      flusher.forget(name);
+      call.run();
+    }
+    FileNames.vacate(name);
+  }
+
+  private @Nullable SharedFile sharedAt(Path path) throws IOException {
+    FileStore store = Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
+        ? FileNames.storeOf(FileNames.identify(path, false))
+        : null;
+    return store == null ? null : byStore.get(new StoreIdentity(store));
   }
 
   void checkOpen() {

@@ -239,7 +239,7 @@ final class PagedChannel extends FileChannel {
 
   @Override
   public FileLock tryLock(long from, long size, boolean shared) throws IOException {
-    if (isOpen() && !shared && file.options().readOnly()) {
+    if (isOpen() && !shared && handle.isReadOnly()) {
       throw new NonWritableChannelException();
     }
     FileLock lock = isOpen() ? locks.acquire(this, from, size, shared) : null;
@@ -272,8 +272,8 @@ final class PagedChannel extends FileChannel {
   }
 
   private void checkWritable() {
-    if (file.options().readOnly() || file.hasWholePages()) {
-      String why = file.options().readOnly()
+    if (handle.isReadOnly() || file.hasWholePages()) {
+      String why = handle.isReadOnly()
           ? " is open read-only"
           : " is logged or has hooks, so only cursors may change it";
       NonWritableChannelException refusal = new NonWritableChannelException();

@@ -235,8 +235,8 @@ final class Pool implements BufferPool {
         plan, settings.mostFrames(), frames, residents, allocator, writer, timeoutNanos);
     groups = new Groups(files.promises(), allocator, pageSize);
     openFiles = new OpenFiles(
-        shared -> new FileHandle(
-            new Entrance(shared.file(), slow), shared, residents, prefetcher, flusher),
+        (shared, readOnly) -> new FileHandle(
+            new Entrance(shared.file(), slow, readOnly), shared, residents, prefetcher, flusher),
         residents,
         groups,
         flusher,
@@ -300,6 +300,17 @@ final class Pool implements BufferPool {
   public PagedFile open(PageStore store, FileOptions options) throws IOException {
     return openFiles.open(
         Objects.requireNonNull(store, "store"), Objects.requireNonNull(options, "options"));
+  }
+
+  @Override
+  public void unlink(Path path) throws IOException {
+    openFiles.unlink(Objects.requireNonNull(path, "path"));
+  }
+
+  @Override
+  public void rename(Path source, Path target) throws IOException {
+    openFiles.rename(
+        Objects.requireNonNull(source, "source"), Objects.requireNonNull(target, "target"));
   }
 
   @Override

@@ -55,6 +55,18 @@ final class SeizedPages implements AutoCloseable {
     awaitHolds(file, 0);
   }
 
+  /** Waits until no page has an exclusive hold that began before the call. */
+  static void awaitExclusiveHolds(CachedFile file) throws PoolTimeoutException {
+    Deadline deadline = file.deadline();
+    PageTable table = file.table();
+    for (long page = table.nextPage(0); page != PageTable.NONE; page = table.nextPage(page + 1)) {
+      if (PageState.isExclusive(table.state(page))
+          && file.acquire(page, Access.PEEK, deadline) == PageState.BUSY) {
+        throw file.timeout(page, deadline);
+      }
+    }
+  }
+
   private static void awaitHolds(CachedFile file, long from) throws PoolTimeoutException {
     SeizedPages seized = new SeizedPages(file);
     Deadline deadline = file.deadline();

@@ -71,6 +71,7 @@ final class SharedFile {
   private final Map<FileHandle, Set<FileHandle>> channelsByOwner = new HashMap<>();
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
   private final Map<FileHandle, Path> names = new HashMap<>();
+  private int writers;
 
   SharedFile(
       CachedFile file,
@@ -114,8 +115,8 @@ final class SharedFile {
   }
 
   /** Makes a handle, under the lock or before any other thread can see this object. */
-  FileHandle newHandle(@Nullable Path realPath) {
-    FileHandle handle = addHandle(realPath);
+  FileHandle newHandle(@Nullable Path realPath, boolean readOnly) {
+    FileHandle handle = addHandle(realPath, readOnly);
     usersHandles.add(handle);
     return handle;
   }
@@ -127,8 +128,9 @@ final class SharedFile {
     }
   }
 
-  private FileHandle addHandle(@Nullable Path realPath) {
-    FileHandle handle = factory.create(this);
+  private FileHandle addHandle(@Nullable Path realPath, boolean readOnly) {
+    FileHandle handle = factory.create(this, readOnly);
+    writers += readOnly ? 0 : 1;
     handles.add(handle);
     if (realPath != null) {
       names.put(handle, realPath);
@@ -149,16 +151,33 @@ final class SharedFile {
       if (file.isDeleted()) {
         throw new IOException(file + " was deleted, but a channel still has it; close that first");
       }
-      if (options == null ? !mayInheritOptions() : !options.equals(file.options())) {
+      if (options == null ? !mayInheritOptions() : !agreesWith(options)) {
         throw new IllegalArgumentException(
             "All handles on a file have the same options: " + file + " is open with "
                 + file.options() + ", not " + (options == null ? FileOptions.defaults() : options)
                 + ". Pass the same, or close it first");
       }
-      return newHandle(realPath);
+      boolean readOnly = options != null && options.readOnly();
+      if (!readOnly && writers == 0 && file.store() instanceof FileStore local) {
+        local.setWriting(true);
+      }
+      return newHandle(realPath, readOnly);
     } finally {
       lock.unlock();
     }
+  }
+
+  /** A read-only handle on a writable file need not repeat the options that only concern writing. */
+  private boolean agreesWith(FileOptions wanted) {
+    FileOptions own = file.options().withCreateNew(false);
+    return wanted.readOnly() && !own.readOnly()
+        ? wanted
+            .withReadOnly(false)
+            .withUnlogged(own.unlogged())
+            .withWriteThrough(own.writeThrough())
+            .withLazyForce(own.lazyForce())
+            .equals(own)
+        : wanted.equals(own);
   }
 
   /** A caller who gave no options expects to write, and that the log goes first. */
@@ -174,7 +193,7 @@ final class SharedFile {
     }
     try {
       owner.checkOpen();
-      FileHandle own = addHandle(null);
+      FileHandle own = addHandle(null, owner.isReadOnly());
       PagedChannel channel = new PagedChannel(flusher, file, own, channelLocks);
       channelOwners.put(own, owner);
       channelsByOwner.computeIfAbsent(owner, key -> new HashSet<>()).add(own);
@@ -198,15 +217,64 @@ final class SharedFile {
     going.add(handle);
     if (going.size() == handles.size()) {
       end(Ending.FLUSH, () -> {});
-    } else if (channels.containsKey(handle)) {
+      return;
+    }
+    boolean lastWriter =
+        writers > 0 && going.stream().filter(each -> !each.isReadOnly()).count() == writers;
+    if (!lastWriter && (channels.containsKey(handle) || handle.isReadOnly())) {
       remove(going);
-    } else {
+      return;
+    }
+    if (lastWriter) {
+      closeLastWriter(going);
+    } else if (!file.durability().hasFailed()) {
+      flusher.flushChanges(file);
+    }
+    remove(going);
+    file.durability().check();
+  }
+
+  /** Only readers stay. Once the file is written for good, other pools and processes may read it too. */
+  private void closeLastWriter(List<FileHandle> going) throws IOException {
+    going.forEach(each -> each.setClosed(true));
+    try {
       if (!file.durability().hasFailed()) {
+        SeizedPages.awaitExclusiveHolds(file);
         flusher.flushChanges(file);
       }
-      remove(going);
-      file.durability().check();
+    } catch (Throwable e) {
+      going.forEach(each -> each.setClosed(false));
+      throw e;
     }
+    if (file.store() instanceof FileStore local) {
+      local.setWriting(false);
+    }
+  }
+
+  /** Runs a call that takes a name from the file, or gives it {@code target} for that one. Returns false, having done nothing, if the file has closed. */
+  boolean changeName(Path name, @Nullable Path target, Failures.Step call) throws IOException {
+    boolean[] open = {false};
+    locked(() -> {
+      open[0] = !handles.isEmpty();
+      if (open[0] && file.store() instanceof FileStore local) {
+        boolean lastName = target == null && !FileNames.hasOtherNames(name);
+        Object identity = identity();
+        flusher.shrink(file, lastName, () -> {
+          call.run();
+          if (target != null) {
+            Path renamed = local.renamed(name, target);
+            names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
+            if (!file.options().readOnly()) {
+              file.durability().wrote(0);
+            }
+          } else if (lastName) {
+            file.markDeleted();
+            checkpointer.forget(identity);
+          }
+        });
+      }
+    });
+    return open[0];
   }
 
   /** Closes every handle, if any is left. */
@@ -247,7 +315,7 @@ final class SharedFile {
   /** A file that lives on under another name only loses this one, and keeps its changes. */
   private void deleteStore(@Nullable Path name, boolean livesOn) throws IOException {
     Object identity = identity();
-    flusher.shrink(file, () -> {
+    flusher.shrink(file, !livesOn, () -> {
       if (name != null && file.store() instanceof FileStore local) {
         local.delete(name);
       } else {
@@ -329,7 +397,7 @@ final class SharedFile {
   private void remove(List<FileHandle> going) {
     for (FileHandle handle : going) {
       handle.setClosed(true);
-      handles.remove(handle);
+      writers -= handles.remove(handle) && !handle.isReadOnly() ? 1 : 0;
       usersHandles.remove(handle);
       names.remove(handle);
       channelsByOwner.remove(handle);

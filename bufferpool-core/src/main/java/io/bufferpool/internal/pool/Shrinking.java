@@ -110,7 +110,7 @@ final class Shrinking {
     file.limitHolds(pages);
     try (SeizedPages cutOff = SeizedPages.from(file, pages)) {
       file.withheld().checkNoneIn(last == null ? pages : pages - 1, Long.MAX_VALUE);
-      flusher.shrink(file, () -> file.io().length().truncate(size));
+      flusher.shrink(file, /* deleting= */ false, () -> file.io().length().truncate(size));
       file.durability().wrote(0);
       file.shrinkTo(size);
       residents.files().promises().unkeep(file, pages, Long.MAX_VALUE);

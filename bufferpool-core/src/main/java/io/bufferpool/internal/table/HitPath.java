@@ -42,6 +42,9 @@ public final class HitPath {
    */
   private volatile long[] entries = Entries.NONE;
 
+  /** The same, unless the handle is read-only. Then it has no entries, so no write finds a dirty page. */
+  private volatile long[] writable = Entries.NONE;
+
   /** Never shorter than the entries need, because it is written before them and never shrinks. */
   private byte[] hits = {};
 
@@ -72,10 +75,11 @@ public final class HitPath {
   }
 
   /** Opens the path on the table as it is now, or shuts it. One thread calls this at a time. */
-  public void setOpen(boolean open) {
+  public void setOpen(boolean open, boolean mayWrite) {
     long[] flat = source.flat();
     hits = source.hits();
     entries = open ? flat : Entries.NONE;
+    writable = open && mayWrite ? flat : Entries.NONE;
   }
 
   /** Tells whether {@link #setOpen} would change anything, as it does after the table has grown. */
@@ -148,11 +152,10 @@ public final class HitPath {
   }
 
   /**
-   * Holds a hot page exclusively if it is dirty already, so that neither the dirty limit nor a read-only file
-   * needs a check. The caller must then check {@link #isOpen}.
+   * Holds a hot page exclusively if it is dirty already, so that the dirty limit needs no check. The caller must then check {@link #isOpen}.
    */
   public boolean write(long page, Visitor visitor) {
-    long[] flat = entries;
+    long[] flat = writable;
     int index = Entries.flatIndex(page);
     if (!Entries.covers(flat, page, index)) {
       return false;
@@ -198,7 +201,7 @@ public final class HitPath {
    * the top of their usage. The caller must then check {@link #isOpen}.
    */
   public boolean writeOther(long page, Visitor visitor) {
-    long[] flat = entries;
+    long[] flat = writable;
     int index = Entries.flatIndex(page);
     long state = Entries.covers(flat, page, index) ? StateWord.get(flat, index) : PageState.BUSY;
     if ((state & (DIRTY | GATE | READERS | EXCLUSIVE)) != DIRTY

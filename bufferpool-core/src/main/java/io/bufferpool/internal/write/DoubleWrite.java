@@ -145,7 +145,7 @@ public final class DoubleWrite {
               "A double-write file tells stores apart by toString, and two that are open give "
                   + file + ". Give each a lasting name of its own");
         }
-        retire(earlier);
+        retire(earlier, /* deleting= */ true);
         earlier.file =
             null; // It has lost its name to this one, so nobody could open it to repair it.
       }
@@ -336,14 +336,14 @@ public final class DoubleWrite {
   }
 
   /** Runs a truncation, deletion or rename of a file, with no copy of its pages left to come back. */
-  public void reshape(CachedFile file, Failures.Step change) throws IOException {
+  public void reshape(CachedFile file, boolean deleting, Failures.Step change) throws IOException {
     locked(() -> {
       ProtectedFile known = open.get(file);
       if (known == null || known.file == null) {
         change.run();
         return;
       }
-      retire(known);
+      retire(known, deleting);
       try {
         change.run();
       } finally {
@@ -366,11 +366,12 @@ public final class DoubleWrite {
     });
   }
 
-  /** Forces a file and voids its copies. A file that has failed for good is only ever deleted, so it needs no force. */
-  private void retire(ProtectedFile known) throws IOException {
+  /** Forces a file and voids its copies. A file that has failed for good cannot be forced, and so can only be deleted. */
+  private void retire(ProtectedFile known, boolean deleting) throws IOException {
     CachedFile file = Objects.requireNonNull(known.file);
     file.io().await(() -> known.firstInFlight() == ProtectedFile.NEVER, Deadline.never());
-    if (known.neededFrom != ProtectedFile.NEVER && !file.durability().hasFailed()) {
+    if (known.neededFrom != ProtectedFile.NEVER
+        && !(deleting && file.durability().hasFailed())) {
       known.settle(stored);
     }
     known.floor = ProtectedFile.NEVER;
@@ -378,6 +379,17 @@ public final class DoubleWrite {
     if (tableInDoubt || !lines().equals(table)) {
       force();
     }
+  }
+
+  /** Voids the copies of the closed file that has a name. */
+  public void forget(String name) throws IOException {
+    locked(() -> {
+      ProtectedFile known = byId.get(DoubleWriteFile.idOf(name));
+      if (known != null && known.file == null) {
+        byId.remove(known.id);
+        force();
+      }
+    });
   }
 
   /** Lets go of a file that is closing, and has no write in flight. Unless it was flushed, its copies stay needed until it is opened again. */

@@ -10,6 +10,7 @@ import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.LongPredicate;
 
@@ -31,7 +32,7 @@ public final class Flusher {
     flush(file, true);
   }
 
-  /** As {@link #flush}, but a file that this pool has not changed is left alone. */
+  /** As {@link #flush}, but a file that this pool has not changed is left alone, and one that is forced lazily is only written. */
   public void flushChanges(CachedFile file) throws IOException {
     flush(file, false);
   }
@@ -42,7 +43,9 @@ public final class Flusher {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
     beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
-    file.durability().force(file.deadline(), inherited);
+    if (inherited || !file.options().lazyForce()) {
+      file.durability().force(file.deadline(), inherited);
+    }
   }
 
   /** Sees the changes that were released in a range of pages to the store, without a force. */
@@ -54,12 +57,25 @@ public final class Flusher {
 
   /** Readies a file that is being opened for writing back, and repairs its torn pages. */
   public void opened(CachedFile file) throws IOException {
+    if (file.isLogged() && file.options().lazyForce()) {
+      throw new IllegalArgumentException(
+          "A logged file must be forced at its close, or checkpoints would miss it: file=" + file
+              + ". Open it unlogged, or without withLazyForce");
+    }
     if (file.isLogged()) {
       file.setLsnAtOpen(gate.currentLsn());
     }
     DoubleWrite doubleWrite = writer.doubleWrite();
     if (doubleWrite != null) {
       doubleWrite.attach(file);
+    }
+  }
+
+  /** Voids the double-write copies that a closed file had under a name, before that name goes. */
+  public void forget(Path realPath) throws IOException {
+    DoubleWrite doubleWrite = writer.doubleWrite();
+    if (doubleWrite != null) {
+      doubleWrite.forget(realPath.toString());
     }
   }
 
@@ -71,17 +87,21 @@ public final class Flusher {
   }
 
   /** Runs a truncation or deletion. Its record in the log, like any other, goes first. */
-  public void shrink(CachedFile file, Failures.Step change) throws IOException {
+  public void shrink(CachedFile file, boolean deleting, Failures.Step change) throws IOException {
     if (file.isLogged()) {
       gate.passAll();
     }
-    reshape(file, change);
+    reshape(file, deleting, change);
   }
 
   /** Runs a change of a file's length or name, which no copy in the double-write file may outlive. */
   public void reshape(CachedFile file, Failures.Step change) throws IOException {
+    reshape(file, /* deleting= */ false, change);
+  }
+
+  private void reshape(CachedFile file, boolean deleting, Failures.Step change) throws IOException {
     if (file.isRepairable()) {
-      Objects.requireNonNull(writer.doubleWrite()).reshape(file, change);
+      Objects.requireNonNull(writer.doubleWrite()).reshape(file, deleting, change);
     } else {
       change.run();
     }

@@ -15,6 +15,10 @@ public final class LogGate {
 
   private final @Nullable WriteAheadLog log;
   private volatile long imagePoint = UNKNOWN;
+
+  /** The image point, but never CHOOSING. */
+  private volatile long chosenPoint = UNKNOWN;
+
   private volatile long redoPoint = UNKNOWN;
 
   public LogGate(@Nullable WriteAheadLog log) {
@@ -57,7 +61,7 @@ public final class LogGate {
 
   /** Returns a point from which redo will restore the changes to come of a page that has this LSN. If they bring no image, the one that it has lies after the image point. */
   public long redoFrom(CachedFile file, long lsn) {
-    long point = imagePoint(file);
+    long point = Math.max(chosenPoint, file.lsnAtOpen());
     return file.isRepairable() || lsn <= point ? currentLsn() : point;
   }
 
@@ -77,6 +81,7 @@ public final class LogGate {
       try {
         chosen = log.currentLsn();
       } finally {
+        chosenPoint = chosen;
         imagePoint = chosen;
       }
     }

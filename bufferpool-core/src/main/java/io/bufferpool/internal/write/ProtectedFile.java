@@ -102,26 +102,24 @@ final class ProtectedFile {
     boolean repaired = false;
     for (Batch batch : newestFirst) {
       for (Copy copy : batch.copies()) {
-        if (copy.page() >= opening.pageCount()
-            || !seen.add(copy.page())
-            || opening
-                .hooks()
-                .acceptsQuietly(
-                    copy.page(),
-                    Stores.read(
-                        opening.store(), opening.position(copy.page()), opening.pageSize()))) {
+        if (copy.page() >= opening.pageCount() || !seen.add(copy.page())) {
+          continue;
+        }
+        ByteBuffer found =
+            Stores.read(opening.store(), opening.position(copy.page()), opening.pageSize());
+        if (isSound(opening, copy.page(), found)) {
+          if (batch.serial()
+              >= neededFrom) { // After a failed force, Linux may have it in its cache alone, and
+            // the device a torn one.
+            writeInPlace(opening, copy, found);
+          }
           continue;
         }
         ByteBuffer bytes = stored.read(copy);
         if (bytes == null && batch.serial() == last) {
           seen.remove(
               copy.page()); // The crash tore this batch, so its writes in place never began.
-        } else if (bytes != null
-            && opening
-                .hooks()
-                .acceptsQuietly(
-                    copy.page(),
-                    ByteBuffer.allocate(bytes.limit()).put(0, bytes, 0, bytes.limit()))) {
+        } else if (bytes != null && isSound(opening, copy.page(), bytes)) {
           writeInPlace(opening, copy, bytes);
           repaired = true;
           System.getLogger("io.bufferpool")
@@ -141,6 +139,13 @@ final class ProtectedFile {
     if (whole) {
       neededFrom = NEVER;
     }
+  }
+
+  /** Shows the hooks a copy, since they may decode it. */
+  private static boolean isSound(CachedFile opening, long page, ByteBuffer bytes) {
+    return opening
+        .hooks()
+        .acceptsQuietly(page, ByteBuffer.allocate(bytes.limit()).put(0, bytes, 0, bytes.limit()));
   }
 
   private static void writeInPlace(CachedFile open, Copy copy, ByteBuffer bytes)

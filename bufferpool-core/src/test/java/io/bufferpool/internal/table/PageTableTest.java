@@ -124,7 +124,7 @@ class PageTableTest {
     latches.releaseExclusive(5, true, false);
     long stamp = latches.tryAcquire(5, Access.EXCLUSIVE);
     HitPath stale = latches.newHitPath();
-    stale.setOpen(true);
+    stale.setOpen(true, true);
 
     load(table, 1000);
     load(table, 10_000);

@@ -1,6 +1,7 @@
-package io.bufferpool.bench.h2;
+package io.bufferpool.h2;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.FileInUseException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PagedFile;
 import java.io.IOException;
@@ -37,7 +38,12 @@ final class PooledFiles {
       throw new IllegalArgumentException("The mode is '" + mode + "'; give r, rw, rws or rwd");
     }
     boolean readOnly = mode.equals("r");
-    Entry entry = entry(path, readOnly);
+    Entry entry;
+    try {
+      entry = entry(path, readOnly);
+    } catch (FileInUseException e) {
+      return new LockedOutChannel(e);
+    }
     FileChannel pages = entry.file.channel();
     entry.channels++;
     boolean forced = mode.equals("rws") || mode.equals("rwd");
@@ -80,33 +86,33 @@ final class PooledFiles {
 
   /** Returns false, having done nothing, if the file is not open. */
   synchronized boolean deleteIfOpen(Path path) throws IOException {
-    Entry entry = byPath.get(path);
-    if (entry == null) {
+    if (!isOpen(path)) {
       return false;
     }
-    entry.file.delete();
+    pool.unlink(path);
     byPath.remove(path);
     return true;
   }
 
-  /** Returns false, having done nothing, if the source is not open. */
+  /** Returns false, having done nothing, if neither file is open. One that is replaced goes on working for its open channels. */
   synchronized boolean renameIfOpen(Path source, Path target, boolean replace) throws IOException {
-    if (source.equals(target)) {
+    if (source.equals(target) || !(isOpen(source) || isOpen(target))) {
       return isOpen(source);
-    }
-    if (isOpen(target)) {
-      throw new IOException(target + " is open; close it before replacing it");
-    }
-    Entry entry = byPath.get(source);
-    if (entry == null) {
-      return false;
     }
     if (!replace && Files.exists(target)) {
       throw new FileAlreadyExistsException(target.toString());
     }
-    entry.file.rename(target);
+    Entry entry = byPath.get(source);
+    if (entry != null) {
+      entry.file.flush();
+    }
+    pool.rename(source, target);
     byPath.remove(source);
-    byPath.put(target, entry);
+    byPath.remove(target);
+    if (entry != null) {
+      byPath.put(target, entry);
+      entry.file.flush();
+    }
     return true;
   }
 }

@@ -1,4 +1,4 @@
-package io.bufferpool.bench.h2;
+package io.bufferpool.h2;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.PageStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,7 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
+import org.h2.api.ErrorCode;
 import org.h2.message.DbException;
 import org.h2.store.fs.FilePath;
 import org.h2.tools.Restore;
@@ -106,7 +109,7 @@ class PooledFilePathTest {
     try (var channel = path("a").open("rws")) {
       channel.write(ByteBuffer.wrap(new byte[] {'x'}));
       assertThrows(DbException.class, () -> path("a").moveTo(path("b"), false));
-      assertThrows(DbException.class, () -> path("b").moveTo(path("a"), true));
+
       path("a").moveTo(path("b"), true);
       channel.write(ByteBuffer.wrap(new byte[] {'y'}));
       assertEquals("xy", Files.readString(folder.resolve("b")));
@@ -168,5 +171,30 @@ class PooledFilePathTest {
 
   private FilePath path(String name) {
     return FilePath.get("pool:" + folder.resolve(name));
+  }
+
+  @Test
+  void anOpenFileCanBeReplacedAndItsChannelGoesOn() throws IOException {
+    Files.writeString(folder.resolve("b"), "new");
+    try (var replaced = path("a").open("rw")) {
+      replaced.write(ByteBuffer.wrap(new byte[] {'x'}));
+      path("b").moveTo(path("a"), true);
+      replaced.write(ByteBuffer.wrap(new byte[] {'y'}));
+      try (var fresh = path("a").open("r")) {
+        assertEquals(List.of(2L, 3L), List.of(replaced.size(), fresh.size()));
+      }
+    }
+    assertEquals("new", Files.readString(folder.resolve("a")));
+  }
+
+  @Test
+  void aDatabaseThatIsInUseGivesH2sOwnError() throws Exception {
+    Orders.connect(path("shop").name).close();
+    try (var owner = PageStore.open(folder.resolve("shop.mv.db"))) {
+      assertEquals(
+          ErrorCode.DATABASE_ALREADY_OPEN_1,
+          assertThrows(SQLException.class, () -> Orders.connect(path("shop").name))
+              .getErrorCode());
+    }
   }
 }

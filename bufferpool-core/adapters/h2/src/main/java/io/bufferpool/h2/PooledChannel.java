@@ -1,4 +1,4 @@
-package io.bufferpool.bench.h2;
+package io.bufferpool.h2;
 
 import java.io.Closeable;
 import java.io.IOException;

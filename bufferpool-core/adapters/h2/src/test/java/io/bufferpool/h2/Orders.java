@@ -1,4 +1,4 @@
-package io.bufferpool.bench.h2;
+package io.bufferpool.h2;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;

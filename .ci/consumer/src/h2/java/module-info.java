@@ -1,0 +1,5 @@
+/** Names only the adapter: the pool must come with it. */
+module consumer {
+  requires io.bufferpool.h2;
+  requires java.sql;
+}

@@ -1,0 +1,80 @@
+package io.bufferpool.lucene;
+
+import io.bufferpool.PageScan;
+import io.bufferpool.PagedFile;
+import io.bufferpool.Ring;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+
+/** Appends bytes to a new file, a page at a time. It holds no page between calls, since Lucene may have more outputs open than the pool has frames. */
+final class PageStream extends OutputStream {
+  private final PagedFile file;
+  private final PageScan pages;
+  private final Closeable whenWritten;
+  private final ByteBuffer tail;
+  private boolean closed;
+
+  /** Takes over a handle.
+   * @param whenWritten is closed just before the handle, if all the bytes were taken */
+  PageStream(PagedFile file, Ring ring, Closeable whenWritten) {
+    this.file = file;
+    this.pages = file.append(Long.MAX_VALUE, ring);
+    this.whenWritten = whenWritten;
+    this.tail = ByteBuffer.allocate(file.pageSize());
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    int pageSize = tail.capacity();
+    for (int done = 0, step; done < length; done += step) {
+      step = Math.min(length - done, tail.remaining());
+      if (step == pageSize) {
+        append(bytes, offset + done);
+      } else if (!tail.put(bytes, offset + done, step).hasRemaining()) {
+        append(tail.array(), 0);
+        tail.clear();
+      }
+    }
+  }
+
+  private void append(byte[] bytes, int offset) throws IOException {
+    pages.next();
+    try {
+      pages.putBytes(0, bytes, offset, tail.capacity());
+    } finally {
+      pages.release();
+    }
+  }
+
+  /** Lucene never closes a file twice, so one that cannot be written is given up, as a full disk would leave it. */
+  @Override
+  public void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    pages.close();
+    try {
+      try (FileChannel channel = file.channel()) {
+        channel.write(tail.flip(), file.size());
+      }
+      whenWritten.close();
+      file.close();
+    } catch (IOException | RuntimeException e) {
+      try {
+        file.abandon();
+      } catch (IOException closing) {
+        e.addSuppressed(closing);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,325 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.ByteReader;
+import io.bufferpool.Ring;
+import io.bufferpool.internal.cache.FrameRing;
+import io.bufferpool.internal.cache.Pages;
+import io.bufferpool.internal.cache.ScanWindow;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Memory;
+import io.bufferpool.internal.table.Access;
+import io.bufferpool.internal.table.PageState;
+import java.io.EOFException;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reader by position. It stays on the page of its last read, so a read there is a bounds check, a load and a validation. Any read that fails that, or that
+ * crosses pages, is made again by {@link #copy}. It is a cursor underneath, to be one object; its users see only the reader.
+ */
+public final class PeekingReader extends Cursor implements ByteReader {
+  /** A longer copy is worth finding the frame's buffer. */
+  private static final int MAX_COPY_BY_WORDS = 128;
+
+  /** After so many spoilt peeks it holds the page for its copy, so that writers cannot starve it. */
+  private static final int MAX_PEEKS = 4;
+
+  private static final int RING_RUNS = 2;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final boolean throughRing;
+
+  /** Where the present page starts in the file, and how many of its bytes may be read. That is never more than a page. */
+  private long start;
+
+  private int limit;
+
+  private @Nullable RingReads ringReads;
+
+  public PeekingReader(Entrance entrance, Ring ring) {
+    super(entrance);
+    this.throughRing = ring == Ring.ALWAYS;
+  }
+
+  /** Returns the offset of some bytes in the present page, after moving to their page if need be, or -1 if they are not all in one. */
+  private int offsetOf(long position, int length) throws IOException {
+    long offset = position - start;
+    if (offset < 0 || offset > limit - length) {
+      moveTo(position, Access.PEEK);
+      offset = position & (pageSize - 1);
+      if (offset > limit - length) {
+        return -1;
+      }
+    }
+    return (int) offset;
+  }
+
+  private void moveTo(long position, Access access) throws IOException {
+    limit = 0;
+    long target = position >> Integer.numberOfTrailingZeros(pageSize);
+    if (access == Access.PEEK && !throughRing
+        ? tryPeek(target)
+        : OutOfLine.moveReader(this, target, access)) {
+      start = position & -pageSize;
+      limit = (int) Math.max(0, Math.min(pageSize, entrance.file.size() - start));
+    }
+  }
+
+  /** Makes the moves that need a ring or a hold. */
+  boolean moveSlowly(long target, Access access) throws IOException {
+    release();
+    if (!throughRing || !entrance.file.mayHold(target)) {
+      return entrance.slow.moveIfInside(this, target, access, true);
+    }
+    RingReads reads = ringReads == null ? new RingReads() : ringReads;
+    ringReads = reads;
+    entrance.checkOpen();
+    try {
+      reads.prepare(target);
+      return entrance.slow.moveIfInside(this, target, access, true);
+    } finally {
+      reads.loaded = false;
+    }
+  }
+
+  /** The reads of a reader that goes through a ring. It reads ahead once it has moved on to an adjacent page. */
+  private final class RingReads {
+    private final FrameRing ring =
+        entrance.slow.allocator.newRing(RING_RUNS * entrance.slow.loader.maxRun());
+    private @Nullable ScanWindow window;
+    private long first;
+    private long next;
+    private long end;
+    private boolean loaded;
+
+    void prepare(long target) {
+      CachedFile file = entrance.file;
+      ScanWindow reading = window;
+      if (target == next - 1 && PageState.isResident(file.table().state(target))) {
+        return;
+      }
+      if (reading == null || target != next || target >= end) {
+        close();
+        first = target;
+        end = target == next ? Math.max(target + 1, file.pageCount()) : target + 1;
+        reading = new ScanWindow(
+            entrance.slow.loader,
+            file,
+            Pages.range(first, end),
+            ring,
+            Math.max(
+                1,
+                Math.min(
+                    RING_RUNS * entrance.slow.loader.maxRun(),
+                    entrance.slow.allocator.framesFor(file) / 8)));
+        window = reading;
+      }
+      next = target + 1;
+      loaded = reading.prepare(target - first);
+    }
+
+    void close() {
+      if (window != null) {
+        window.close(next - first);
+      }
+    }
+  }
+
+  @Override
+  boolean promotes() {
+    return !throughRing;
+  }
+
+  @Override
+  boolean hasLoadedAhead() {
+    return ringReads != null && ringReads.loaded;
+  }
+
+  @Override
+  public byte getByte(long position) throws IOException {
+    int offset = offsetOf(position, Byte.BYTES);
+    if (offset >= 0) {
+      byte value = Memory.getByte(memory, address + offset);
+      if (isPeekValid()) {
+        return value;
+      }
+    }
+    return (byte) OutOfLine.assemble(this, position, Byte.BYTES);
+  }
+
+  @Override
+  public short getShort(long position) throws IOException {
+    int offset = offsetOf(position, Short.BYTES);
+    if (offset >= 0) {
+      short value = Memory.getShort(memory, address + offset);
+      if (isPeekValid()) {
+        return value;
+      }
+    }
+    return (short) OutOfLine.assemble(this, position, Short.BYTES);
+  }
+
+  @Override
+  public int getInt(long position) throws IOException {
+    int offset = offsetOf(position, Integer.BYTES);
+    if (offset >= 0) {
+      int value = Memory.getInt(memory, address + offset);
+      if (isPeekValid()) {
+        return value;
+      }
+    }
+    return (int) OutOfLine.assemble(this, position, Integer.BYTES);
+  }
+
+  @Override
+  public long getLong(long position) throws IOException {
+    int offset = offsetOf(position, Long.BYTES);
+    if (offset >= 0) {
+      long value = Memory.getLong(memory, address + offset);
+      if (isPeekValid()) {
+        return value;
+      }
+    }
+    return OutOfLine.assemble(this, position, Long.BYTES);
+  }
+
+  @Override
+  public void getBytes(long position, byte[] target, int offset, int count) throws IOException {
+    Objects.checkFromIndexSize(offset, count, target.length);
+    int first = count > 0 ? offsetOf(position, count) : -1;
+    if (first >= 0) {
+      copyFromPage(first, target, offset, count);
+      if (isPeekValid()) {
+        return;
+      }
+    }
+    OutOfLine.copy(this, position, target, offset, count);
+  }
+
+  private void copyFromPage(int first, byte[] target, int offset, int count) {
+    long frame = address;
+    if (count > MAX_COPY_BY_WORDS) {
+      memory.segmentOf(frame).get(memory.indexOf(frame) + first, target, offset, count);
+    } else if (count >= Long.BYTES) {
+      int last = count - Long.BYTES;
+      for (int done = 0; done < last; done += Long.BYTES) {
+        WORDS.set(target, offset + done, Memory.getLong(memory, frame + first + done));
+      }
+      WORDS.set(target, offset + last, Memory.getLong(memory, frame + first + last));
+    } else {
+      for (int done = 0; done < count; done++) {
+        target[offset + done] = Memory.getByte(memory, frame + first + done);
+      }
+    }
+  }
+
+  @Override
+  public void getInts(long position, int[] target, int offset, int count) throws IOException {
+    Objects.checkFromIndexSize(offset, count, target.length);
+    for (int done = 0; done < count; ) {
+      long at = position + (long) done * Integer.BYTES;
+      int first = offsetOf(at, Integer.BYTES);
+      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Integer.BYTES);
+      long from = address + first;
+      for (int index = 0; index < step; index++) {
+        target[offset + done + index] = Memory.getInt(memory, from + (long) index * Integer.BYTES);
+      }
+      if (step > 0 && isPeekValid()) {
+        done += step;
+      } else {
+        target[offset + done++] = (int) OutOfLine.assemble(this, at, Integer.BYTES);
+      }
+    }
+  }
+
+  @Override
+  public void getLongs(long position, long[] target, int offset, int count) throws IOException {
+    Objects.checkFromIndexSize(offset, count, target.length);
+    for (int done = 0; done < count; ) {
+      long at = position + (long) done * Long.BYTES;
+      int first = offsetOf(at, Long.BYTES);
+      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Long.BYTES);
+      long from = address + first;
+      for (int index = 0; index < step; index++) {
+        target[offset + done + index] = Memory.getLong(memory, from + (long) index * Long.BYTES);
+      }
+      if (step > 0 && isPeekValid()) {
+        done += step;
+      } else {
+        target[offset + done++] = OutOfLine.assemble(this, at, Long.BYTES);
+      }
+    }
+  }
+
+  @Override
+  public void getFloats(long position, float[] target, int offset, int count) throws IOException {
+    Objects.checkFromIndexSize(offset, count, target.length);
+    for (int done = 0; done < count; ) {
+      long at = position + (long) done * Float.BYTES;
+      int first = offsetOf(at, Float.BYTES);
+      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Float.BYTES);
+      long from = address + first;
+      for (int index = 0; index < step; index++) {
+        target[offset + done + index] =
+            Float.intBitsToFloat(Memory.getInt(memory, from + (long) index * Float.BYTES));
+      }
+      if (step > 0 && isPeekValid()) {
+        done += step;
+      } else {
+        target[offset + done++] =
+            Float.intBitsToFloat((int) OutOfLine.assemble(this, at, Float.BYTES));
+      }
+    }
+  }
+
+  /** Reads a value of up to 8 bytes by {@link #copy}. */
+  long assemble(long position, int length) throws IOException {
+    byte[] bytes = new byte[Long.BYTES];
+    copy(position, bytes, 0, length);
+    return (long) WORDS.get(bytes, 0);
+  }
+
+  /** Copies a range page by page, with all checks and retries. */
+  void copy(long position, byte[] target, int offset, int count) throws IOException {
+    entrance.checkOpen();
+    if (position < 0) {
+      throw new IndexOutOfBoundsException("A position must not be negative: position=" + position);
+    }
+    for (int done = 0, peeks = 0; done < count; ) {
+      long at = position + done;
+      int first = (int) (at & (pageSize - 1));
+      if (peeks > 0 || mode != PEEKING || at - first != start || first >= limit) {
+        moveTo(at, peeks < MAX_PEEKS ? Access.PEEK : Access.SHARED);
+      }
+      try {
+        int step = Math.min(count - done, limit - first);
+        if (step <= 0) {
+          throw new EOFException("A read must lie within the file: position=" + position
+              + ", bytes=" + count + ", size=" + entrance.file.size() + ", file=" + entrance.file);
+        }
+        copyFromPage(first, target, offset + done, step);
+        peeks = validate() ? 0 : peeks + 1;
+        done += peeks == 0 ? step : 0;
+      } finally {
+        if (isHolding()) {
+          release();
+          limit = 0;
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    limit = 0;
+    if (mode != CLOSED && ringReads != null) {
+      ringReads.close();
+    }
+    super.close();
+  }
+}
