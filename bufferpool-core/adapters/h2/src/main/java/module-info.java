@@ -1,5 +1,5 @@
 /** Puts H2 databases on a pool. Start at {@link io.bufferpool.h2.PooledFilePath}. */
-@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
+@SuppressWarnings({"module", "requires-automatic", "requires-transitive-automatic"})
 module io.bufferpool.h2 {
   requires transitive com.h2database;
   requires transitive io.bufferpool.core;

@@ -29,7 +29,7 @@ public interface BufferPool extends Closeable {
    * already open in this pool, under any name, gives another counted handle on the same pages, with
    * the options that it is open with.
    *
-   * @throws FileInUseException if another pool or process has it open
+   * @throws FileInUseException if another pool or process has it open. Only read-only opens can share a file
    * @throws IOException if it cannot be opened
    * @throws IllegalArgumentException if it is already open read-only or unlogged
    * @throws IllegalStateException if the pool is closed

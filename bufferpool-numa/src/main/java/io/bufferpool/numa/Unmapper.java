@@ -27,6 +27,8 @@ final class Unmapper {
     sweep();
   }
 
+  @SuppressWarnings(
+      "ReachabilityFenceUsage") // The fence only keeps the compiler from dropping the object.
   private static void sweep() {
     for (Reference<?> gone = UNREACHABLE.poll(); gone != null; gone = UNREACHABLE.poll()) {
       Objects.requireNonNull(WATCHED.remove(gone)).run();

@@ -48,7 +48,8 @@ final class Simulation {
   private int checkpointWaits;
 
   private Simulation(long seed) {
-    protection = Protection.values()[Math.floorMod(seed, Protection.values().length)];
+    List<Protection> modes = List.of(Protection.values());
+    protection = modes.get(Math.floorMod(seed, modes.size()));
     random = new SplittableRandom(seed);
     disk = new SimulatedDisk(random.nextLong(), SECTOR_BYTES);
     script = new Script(seed, WRITERS, 2, random.nextInt(4, 20), PAGE_SIZE);

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.logging.Logger;
 import java.util.stream.IntStream;
 
 /** A pool's change sets, and the share of its frames that they may keep. */
@@ -67,7 +66,8 @@ public final class ChangeSets {
       if (known != null && equals(known.set())) {
         return;
       } else if (known != null || cursor.changed) {
-        throw cursor.wrongMode(
+        throw Misuse.wrongMode(
+            cursor,
             known != null
                 ? "A page is in one change set at a time"
                 : "A page joins a change set before its first change");
@@ -96,7 +96,7 @@ public final class ChangeSets {
           Cursor cursor = held.get(index);
           cursor.setLsn(lsn);
           if (cursor.page != members.get(index).page()) {
-            throw cursor.wrongMode("A logger must not move its cursors");
+            throw Misuse.wrongMode(cursor, "A logger must not move its cursors");
           }
         }
         for (Cursor cursor : held) {

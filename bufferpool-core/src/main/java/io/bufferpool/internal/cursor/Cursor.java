@@ -271,8 +271,8 @@ public class Cursor implements PageCursor, HitPath.Visitor {
 
   @Override
   public final boolean validate() {
-    VarHandle
-        .acquireFence(); // Pairs with the fence after an exclusive hold is taken: gets come first.
+    // This pairs with the fence after an exclusive hold is taken, so that the gets come first.
+    VarHandle.acquireFence();
     return hits.validate(entry, stamp) || mode >= COUNTED || OutOfLine.validate(this);
   }
 
@@ -398,7 +398,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   @Override
   public final void markUnchanged() {
     if (mode != EXCLUSIVE) {
-      throw wrongMode("Only an exclusive hold, from write(), can be marked unchanged");
+      throw Misuse.wrongMode(this, "Only an exclusive hold, from write(), can be marked unchanged");
     }
     changed = false;
   }
@@ -410,7 +410,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
 
   @Override
   public final long pageNumber() {
-    checkOnPage();
+    Misuse.checkOnPage(this);
     return page;
   }
 
@@ -448,7 +448,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   /** Checks a put, and returns its address. */
   private long toWrite(int offset, int length) {
     if (offset < 0 || offset > writeLimit - length) {
-      throw refuseWrite(offset, length);
+      throw Misuse.refuseWrite(this, offset, length);
     }
     changed = true;
     return address + offset;
@@ -588,38 +588,8 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     return mode >= COUNTED;
   }
 
-  final void checkOnPage() {
-    if (mode == NO_PAGE || mode == CLOSED) {
-      throw wrongMode("This call needs a page, from peek(), read(), write() or a scan's next()");
-    }
-  }
-
-  final RuntimeException refuseWrite(int offset, int length) {
-    return writeLimit == 0
-        ? wrongMode("A put needs an exclusive hold, from write() or tryUpgrade()")
-        : outside(offset, length);
-  }
-
-  final IndexOutOfBoundsException outside(int offset, int length) {
-    return new IndexOutOfBoundsException(
-        "A range must lie within the page: offset=" + offset + ", length=" + length + ", pageSize="
-            + pageSize + ", page=" + page + ". Offsets count from the start of the page");
-  }
-
-  /** Makes the exception for a call that needs more than the cursor has. */
-  final IllegalStateException wrongMode(String needed) {
-    return new IllegalStateException(needed + ", but this is " + this);
-  }
-
   @Override
   public final String toString() {
-    return "a cursor of " + entrance.file + " that "
-        + switch (mode) {
-          case NO_PAGE -> "is new or released";
-          case CLOSED -> "is closed";
-          case PEEKING, STALE -> "peeks at page " + page;
-          case EXCLUSIVE -> "holds page " + page + " exclusively";
-          default -> "holds page " + page + " shared";
-        };
+    return Misuse.describe(this);
   }
 }

@@ -2,6 +2,7 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.table.Access;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * Calls a cursor's slow paths where the JIT will not inline them.
@@ -47,7 +48,7 @@ final class OutOfLine extends Exception {
   /** Throws, unless the range may have come from a torn page. */
   static boolean refuseRead(Cursor cursor, int offset, int length) {
     if (cursor.validate()) {
-      throw cursor.outside(offset, length);
+      throw Misuse.outside(cursor, offset, length);
     }
     return false;
   }
@@ -61,7 +62,11 @@ final class OutOfLine extends Exception {
   }
 
   static long assemble(PeekingReader reader, long position, int length) throws IOException {
-    return reader.assemble(position, length);
+    return reader.bytes(position, length).getLong(0);
+  }
+
+  static ByteBuffer bytes(PeekingReader reader, long position, int length) throws IOException {
+    return reader.bytes(position, length);
   }
 
   static void copy(PeekingReader reader, long position, byte[] target, int offset, int count)

@@ -13,6 +13,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -62,9 +63,8 @@ public final class PeekingReader extends Cursor implements ByteReader {
   private void moveTo(long position, Access access) throws IOException {
     limit = 0;
     long target = position >> Integer.numberOfTrailingZeros(pageSize);
-    if (access == Access.PEEK && !throughRing
-        ? tryPeek(target)
-        : OutOfLine.moveReader(this, target, access)) {
+    boolean plainPeek = access == Access.PEEK && !throughRing;
+    if (plainPeek ? tryPeek(target) : OutOfLine.moveReader(this, target, access)) {
       start = position & -pageSize;
       limit = (int) Math.max(0, Math.min(pageSize, entrance.file.size() - start));
     }
@@ -232,7 +232,11 @@ public final class PeekingReader extends Cursor implements ByteReader {
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
-        target[offset + done++] = (int) OutOfLine.assemble(this, at, Integer.BYTES);
+        int again = Math.max(1, step);
+        OutOfLine.bytes(this, at, again * Integer.BYTES)
+            .asIntBuffer()
+            .get(target, offset + done, again);
+        done += again;
       }
     }
   }
@@ -251,7 +255,11 @@ public final class PeekingReader extends Cursor implements ByteReader {
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
-        target[offset + done++] = OutOfLine.assemble(this, at, Long.BYTES);
+        int again = Math.max(1, step);
+        OutOfLine.bytes(this, at, again * Long.BYTES)
+            .asLongBuffer()
+            .get(target, offset + done, again);
+        done += again;
       }
     }
   }
@@ -271,17 +279,20 @@ public final class PeekingReader extends Cursor implements ByteReader {
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
-        target[offset + done++] =
-            Float.intBitsToFloat((int) OutOfLine.assemble(this, at, Float.BYTES));
+        int again = Math.max(1, step);
+        OutOfLine.bytes(this, at, again * Float.BYTES)
+            .asFloatBuffer()
+            .get(target, offset + done, again);
+        done += again;
       }
     }
   }
 
-  /** Reads a value of up to 8 bytes by {@link #copy}. */
-  long assemble(long position, int length) throws IOException {
-    byte[] bytes = new byte[Long.BYTES];
+  /** Reads bytes by {@link #copy}, into a buffer that has room for a long at least. */
+  ByteBuffer bytes(long position, int length) throws IOException {
+    byte[] bytes = new byte[Math.max(length, Long.BYTES)];
     copy(position, bytes, 0, length);
-    return (long) WORDS.get(bytes, 0);
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Copies a range page by page, with all checks and retries. */

@@ -91,7 +91,7 @@ final class Ranges {
 
   static void copyWithin(Cursor cursor, int fromOffset, int toOffset, int length) {
     if (!fits(fromOffset, length, cursor.writeLimit)) {
-      throw cursor.refuseWrite(fromOffset, length);
+      throw Misuse.refuseWrite(cursor, fromOffset, length);
     }
     ByteBuffer segment = segment(cursor);
     segment.put(toWrite(cursor, toOffset, length), segment, start(cursor) + fromOffset, length);
@@ -111,7 +111,7 @@ final class Ranges {
 
   static ByteBuffer view(Cursor cursor, boolean writable) {
     if (!cursor.isHolding()) {
-      throw cursor.wrongMode("A buffer view needs a hold, from read() or write()");
+      throw Misuse.wrongMode(cursor, "A buffer view needs a hold, from read() or write()");
     }
     ByteBuffer view = segment(cursor).slice(start(cursor), cursor.pageSize);
 
@@ -126,7 +126,7 @@ final class Ranges {
   /** Checks a put, and returns its index in the segment. */
   private static int toWrite(Cursor cursor, int offset, int length) {
     if (!fits(offset, length, cursor.writeLimit)) {
-      throw cursor.refuseWrite(offset, length);
+      throw Misuse.refuseWrite(cursor, offset, length);
     }
     cursor.changed = true;
     return start(cursor) + offset;

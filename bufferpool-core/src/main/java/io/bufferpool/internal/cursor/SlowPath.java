@@ -229,7 +229,7 @@ public final class SlowPath {
   static void leave(Cursor cursor, Access access) {
     cursor.release();
     if (cursor.mode == CLOSED) {
-      throw cursor.wrongMode("Moving needs an open cursor, from cursor()");
+      throw Misuse.wrongMode(cursor, "Moving needs an open cursor, from cursor()");
     }
     if (access == Access.EXCLUSIVE) {
       cursor.entrance.checkWritable();
@@ -370,7 +370,7 @@ public final class SlowPath {
   }
 
   boolean validate(Cursor cursor) {
-    cursor.checkOnPage();
+    Misuse.checkOnPage(cursor);
     if (cursor.mode == PEEKING && !observer.spoils(cursor)) {
       long state = cursor.entrance.file.table().state(cursor.page);
       if (!PageState.isResident(state) || !PageState.isUnchanged(cursor.stamp, state)) {
@@ -386,7 +386,7 @@ public final class SlowPath {
   }
 
   boolean tryUpgrade(Cursor cursor) {
-    cursor.checkOnPage();
+    Misuse.checkOnPage(cursor);
     cursor.entrance.checkWritable();
     observer.spoils(cursor);
     int mode = cursor.mode;
@@ -423,7 +423,7 @@ public final class SlowPath {
   }
 
   boolean tryShare(Cursor cursor) {
-    cursor.checkOnPage();
+    Misuse.checkOnPage(cursor);
     observer.spoils(cursor);
     if (cursor.mode != PEEKING) {
       return cursor.isHolding();
@@ -444,7 +444,7 @@ public final class SlowPath {
 
   void downgrade(Cursor cursor) {
     if (cursor.mode != EXCLUSIVE) {
-      throw cursor.wrongMode("Only an exclusive hold, from write(), can be downgraded");
+      throw Misuse.wrongMode(cursor, "Only an exclusive hold, from write(), can be downgraded");
     }
     endExclusive(cursor, true);
     cursor.mode = COUNTED;
@@ -530,7 +530,7 @@ public final class SlowPath {
 
   long lsnBeforeHold(Cursor cursor) {
     if (cursor.mode != EXCLUSIVE) {
-      throw cursor.wrongMode("Logging a change needs an exclusive hold, from write()");
+      throw Misuse.wrongMode(cursor, "Logging a change needs an exclusive hold, from write()");
     }
     return cursor.accountedFor ? cursor.lsnBefore : descriptors.lsn(cursor.address);
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>A page's <em>worth</em> is its recent uses, as far as misses and the hands have seen them, and more if it is dirty.
  *   <li>A new page is COOL. It asks for room among the HOT if it is hit before the victim hand comes round, was evicted lately, or has been used often.
- *   <li>Each request moves the cooling hand past up to two HOT frames, lowering their counts. One gives way if it is worth less and its count is 0, or if it is worth far less.
+ *   <li>Each request moves the cooling hand past up to two HOT frames, lowering their counts. One with a count of 0 gives way if it is worth less. A clean one also does so the second time that it is found unused, or if it is worth far less.
  *   <li>A page that comes back just after its eviction shows which side was too small: the COOL if it had never been HOT, and the HOT if it had.
  * </ul>
  *
@@ -23,11 +23,17 @@ final class Adaptive implements Evictor {
   private static final int DEMOTED = 2;
   private static final int ONE_HIT = 4;
 
+  /** A HOT frame that the cooling hand has found unused, and kept for its worth. */
+  private static final int SPARED = HOT | DEMOTED;
+
   /** A twentieth of the frames is the measure of "just" throughout, and a fiftieth is the least COOL share. */
   private static final int MARGIN_DIVISOR = 20;
 
   private static final int MIN_COOL_DIVISOR = 50;
-  private static final int SHARE_STEP = 2;
+
+  /** A small pool keeps up to this many frames COOL, so that cleaning ahead has room to work. */
+  private static final int SMALL_POOL_COOL = 64;
+
   private static final int LOOKS_PER_REQUEST = 2;
 
   // In uses: what counts as often, what is far less, and what a write is worth.
@@ -63,7 +69,8 @@ final class Adaptive implements Evictor {
       GhostTable ghosts,
       UseCounts uses) {
     static Sized of(int frames, @Nullable Sized before) {
-      int minCool = Math.min(frames, Math.max(2, frames / MIN_COOL_DIVISOR));
+      int floor = Math.max(2, Math.min(frames / MARGIN_DIVISOR, SMALL_POOL_COOL));
+      int minCool = Math.min(frames, Math.max(floor, frames / MIN_COOL_DIVISOR));
       // The tables outlast a small step, so that frequent ones do not keep wiping them.
       Sized kept =
           before != null && Integer.highestOneBit(before.frames) == Integer.highestOneBit(frames)
@@ -137,7 +144,7 @@ final class Adaptive implements Evictor {
     boolean demoted = (note & WAS_DEMOTED) != 0;
     long since = (evictions(demoted).get() / now.timeUnit() - note) & TIME;
     if (since * now.timeUnit() < now.margin()) {
-      coolTarget.set(now.clampCool(coolTarget.get() + (demoted ? -SHARE_STEP : SHARE_STEP)));
+      coolTarget.set(now.clampCool(coolTarget.get() + (demoted ? -1 : 1)));
     }
   }
 
@@ -218,15 +225,25 @@ final class Adaptive implements Evictor {
     while (sweep.remaining() > keep) {
       int usage = sweep.inspect(sweep.advanceTo(coolingHand, hot, true));
       if (usage != Sweep.SKIP && (usage & HOT) != 0) {
-        int own = worth(sized.uses().get(sweep.key()), sweep);
-        if (usage < ONE_HIT ? own < worth : worth != SHRINKING && own + FAR < worth) {
-          return sweep.update(DEMOTED);
-        }
-        if (usage >= ONE_HIT && sweep.update(usage - ONE_HIT)) {
-          sized.uses().add(sweep.key());
-        }
-        return false;
+        return age(sweep, usage, worth);
       }
+    }
+    return false;
+  }
+
+  /** Weighs the HOT frame last inspected against a request. A clean page's past spares it only once, or an old working set would linger. */
+  private boolean age(Sweep sweep, int usage, int worth) {
+    int own = worth(sized.uses().get(sweep.key()), sweep);
+    boolean clean = !sweep.isDirty();
+    if (usage < ONE_HIT
+        ? own < worth || (clean && usage == SPARED)
+        : clean && worth != SHRINKING && own + FAR < worth) {
+      return sweep.update(DEMOTED);
+    }
+    if (usage < ONE_HIT) {
+      sweep.update(SPARED);
+    } else if (sweep.update((usage - ONE_HIT) & ~DEMOTED)) {
+      sized.uses().add(sweep.key());
     }
     return false;
   }

@@ -144,6 +144,15 @@ final class Pool implements BufferPool {
     }
   }
 
+  private Observer newObserver(
+      Settings settings, HoldTracker holds, Residents residents, PageWriter writer) {
+    return new Observer(
+        settings.leakDetection ? holds : null,
+        settings.chaosRate > 0
+            ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
+            : null);
+  }
+
   private static @Nullable DoubleWrite openDoubleWrite(Settings settings) throws IOException {
     long bytes = (long) settings.frameCount() * settings.pageSize;
     if (settings.doubleWritePath != null) {
@@ -214,11 +223,8 @@ final class Pool implements BufferPool {
     Prefetcher prefetcher = new Prefetcher(loader, workers);
     warmRestart = new WarmRestart(partitions, prefetcher, workers, pageSize);
 
-    observer = new Observer(
-        settings.leakDetection ? holds : null,
-        settings.chaosRate > 0
-            ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
-            : null);
+    observer = newObserver(settings, holds, residents, writer);
+
     SlowPath slow = new SlowPath(
         frames,
         slots,

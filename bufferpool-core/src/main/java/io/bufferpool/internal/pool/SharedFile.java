@@ -170,7 +170,7 @@ final class SharedFile {
   /** A read-only handle on a writable file need not repeat the options that only concern writing. */
   private boolean agreesWith(FileOptions wanted) {
     FileOptions own = file.options().withCreateNew(false);
-    return wanted.readOnly() && !own.readOnly()
+    return (wanted.readOnly() && !own.readOnly())
         ? wanted
             .withReadOnly(false)
             .withUnlogged(own.unlogged())

@@ -39,7 +39,7 @@ public final class Threads {
     }
     ThreadGroup root = group;
     Thread thread = detached(() -> new Thread(root, task, "bufferpool", 0, false));
-    thread.setPriority(Thread.NORM_PRIORITY);
+
     thread.setDaemon(true);
     return thread;
   }
