@@ -19,10 +19,13 @@ final class FileLocks {
 
   private record Refused(AsynchronousFileChannel channel, boolean shared) {}
 
+  /** A lock's own {@code acquiredBy} will not do: on a file system that wraps another, it is the inner channel. */
+  record Locked(AsynchronousFileChannel channel, FileLock lock) {}
+
   private FileLocks() {}
 
-  /** Returns the lock of a new channel. The caller has reserved the identity. */
-  static FileLock open(Path path, Object identity, boolean readOnly) throws IOException {
+  /** Returns a new channel with its lock. The caller has reserved the identity. */
+  static Locked open(Path path, Object identity, boolean readOnly) throws IOException {
     Refused earlier = REFUSED.remove(identity);
     if (earlier != null) {
       try {
@@ -38,7 +41,7 @@ final class FileLocks {
       if (lock == null) {
         throw inUse(path, "another process");
       }
-      return lock;
+      return new Locked(channel, lock);
     } catch (OverlappingFileLockException e) {
       throw keepOpen(new Refused(channel, readOnly), path, identity);
     } catch (IOException | RuntimeException | Error e) {

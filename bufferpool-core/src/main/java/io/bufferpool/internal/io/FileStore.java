@@ -6,7 +6,6 @@ import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -50,13 +49,14 @@ public final class FileStore implements PageStore {
   private volatile Path path;
   private volatile Path realPath;
 
-  private FileStore(Path path, Object identity, FileLock lock, boolean readOnly, int directPageSize)
+  private FileStore(
+      Path path, Object identity, FileLocks.Locked locked, boolean readOnly, int directPageSize)
       throws IOException {
     this.path = path;
     this.realPath = path.toRealPath();
     this.identity = identity;
-    this.channel = (AsynchronousFileChannel) lock.acquiredBy();
-    this.sharing = new Sharing(path, lock);
+    this.channel = locked.channel();
+    this.sharing = new Sharing(path, locked);
     this.readOnly = readOnly;
     alignment = directPageSize == BUFFERED ? 1 : directAlignment(path, directPageSize);
     direct = directPageSize == BUFFERED ? null : SafeChannels.openDirect(path, readOnly);
@@ -87,16 +87,16 @@ public final class FileStore implements PageStore {
         backoff.pause(); // Another thread is opening or closing it.
       }
     }
-    FileLock lock = null;
+    FileLocks.Locked locked = null;
     try {
-      lock = FileLocks.open(path, identity, readOnly);
-      FileStore store = new FileStore(path, identity, lock, readOnly, directPageSize);
+      locked = FileLocks.open(path, identity, readOnly);
+      FileStore store = new FileStore(path, identity, locked, readOnly, directPageSize);
       FileNames.enter(store);
       return store;
     } catch (IOException | RuntimeException | Error e) {
       try {
-        if (lock != null) {
-          lock.acquiredBy().close();
+        if (locked != null) {
+          locked.channel().close();
         }
       } finally {
         FileNames.release(identity);

@@ -12,6 +12,8 @@ import java.util.concurrent.locks.ReentrantLock;
 /** Who has an open local file: one pool that writes it, or any number that read it. The system gives a process one lock on a file, so they share its descriptors. */
 final class Sharing {
   private final Path path;
+  private final AsynchronousFileChannel channel;
+
   private final ReentrantLock guard = new ReentrantLock();
 
   // Guarded by the guard.
@@ -19,9 +21,10 @@ final class Sharing {
   private int users = 1;
   private final List<Runnable> atLastClose = new ArrayList<>();
 
-  Sharing(Path path, FileLock lock) {
+  Sharing(Path path, FileLocks.Locked locked) {
+    this.channel = locked.channel();
     this.path = path;
-    this.lock = lock;
+    this.lock = locked.lock();
   }
 
   /** Adds a reader, or returns false if the file is closing. */
@@ -46,7 +49,7 @@ final class Sharing {
         throw FileLocks.inUse(path, "another pool of this process");
       }
       if (lock.isShared() == writing || !lock.isValid()) {
-        AsynchronousFileChannel channel = (AsynchronousFileChannel) lock.acquiredBy();
+
         lock.release();
         FileLock traded = channel.tryLock(0, Long.MAX_VALUE, !writing);
         lock = Objects.requireNonNullElse(

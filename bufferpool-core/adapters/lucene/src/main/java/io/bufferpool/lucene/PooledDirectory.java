@@ -7,6 +7,7 @@ import io.bufferpool.Ring;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -87,8 +88,8 @@ public final class PooledDirectory extends FSDirectory {
   public IndexOutput createOutput(String name, IOContext context) throws IOException {
     ensureOpen();
     FileOptions options = writing;
-    if (getPendingDeletions()
-        .contains(name)) { // Only the base class can take a name off that list.
+    // Only the base class can take a name off this list.
+    if (getPendingDeletions().contains(name)) {
       super.createOutput(name, context).close();
       options = writing.withCreateNew(false);
     }
@@ -162,7 +163,7 @@ public final class PooledDirectory extends FSDirectory {
     synchronized (fresh) {
       handle = fresh.get(name);
     }
-    if (handle == null) {
+    if (handle == null || Files.notExists(directory.resolve(name))) {
       super.fsync(name);
       return;
     }
