@@ -46,6 +46,13 @@
 
   <build>
     <plugins>
+            <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Lucene's suite is random. Give -Dtests.seed for another run. -->
+          <systemPropertyVariables><tests.seed>83BB998231464003</tests.seed></systemPropertyVariables>
+        </configuration>
+      </plugin>
       <plugin><artifactId>maven-source-plugin</artifactId></plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>

@@ -132,7 +132,7 @@ public interface BufferPool extends Closeable {
    * Changes the pool's size, rounded down to whole pages, beside running readers and writers. Partitions keep their proportions. Shrinking keeps the hottest
    * pages, writes the dirty ones that must go, and gives the memory back if {@code bufferpool-numa} mapped it. Blocks on memory, on I/O and on holds, so the caller must hold no page.
    *
-   * @throws IllegalArgumentException if the size is past {@link Builder#maxCapacityBytes}, or too small for the partitions, or for what groups and kept pages have been promised
+   * @throws IllegalArgumentException if the size is past {@link Builder#maxCapacityBytes}, or too small for the partitions, for the open change sets, or for what groups and kept pages have been promised
    * @throws PoolMemoryException if the memory cannot be had
    * @throws PoolTimeoutException if a page is still held at the timeout
    * @throws IOException if a page cannot be written. After any failure the pool has its old size, and nothing is lost

@@ -9,7 +9,7 @@ import java.util.List;
  * before, on the heap, and flushes, checkpoints and backups write that version. So they never wait for a set.
  *
  * <p>Other threads see a change as soon as its page is released, and whatever they change in such a page joins the set. Keeping them apart is
- * the engine's job. One thread uses a set at a time. Only the library implements this interface, and later releases may add methods.
+ * the engine's job: outside the commit, {@link PageCursor#setLsn} and {@link PageCursor#needsFullImage} throw {@link IllegalStateException} on such a page. One thread uses a set at a time. Only the library implements this interface, and later releases may add methods.
  */
 public interface ChangeSet extends Closeable {
   /** Logs the changes of a set. */

@@ -35,6 +35,45 @@ class ChangeSetTest {
     }
   }
 
+  @Test
+  void nobodyElseCanLogAPageOfAnOpenSet() throws IOException {
+    try (BufferPool pool = logged();
+        PagedFile file = pool.open(store)) {
+      try (ChangeSet set = pool.changeSet()) {
+        change(set, file, 1, 70);
+        assertThrows(
+            IOException.class,
+            () -> set.commit(pages -> {
+              throw new IOException("the log is full");
+            }));
+        try (PageCursor other = file.write(1)) {
+          assertRefused(IllegalStateException.class, other::needsFullImage, "that set's commit");
+          assertRefused(IllegalStateException.class, () -> other.setLsn(1), "that set's commit");
+        }
+      }
+      long lsn = log.change(file, 1);
+      assertEquals(lsn, pool.checkpoint());
+    }
+  }
+
+  @Test
+  void aPoolDoesNotShrinkBelowWhatItsSetsNeed() throws IOException {
+    try (BufferPool pool = small(64).writeAheadLog(log).build();
+        PagedFile file = pool.open(store)) {
+      long eightFrames = 8L * pool.pageSize();
+      try (ChangeSet set = pool.changeSet()) {
+        for (int page = 0; page < 8; page++) {
+          change(set, file, page, 70);
+        }
+        assertRefused(
+            IllegalArgumentException.class, () -> pool.resize(eightFrames), "have 8 pages");
+        file.read(100).close();
+      }
+      pool.resize(eightFrames);
+      assertEquals(8, pool.frames());
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void nothingOfASetIsStoredBeforeItsCommit(boolean commit) throws IOException {

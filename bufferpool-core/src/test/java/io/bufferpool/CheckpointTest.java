@@ -77,7 +77,9 @@ class CheckpointTest {
       log.change(file, 1);
       log.change(file, 5);
       assertRefused(IllegalArgumentException.class, () -> pool.checkpoint(0), "bytesPerSecond=0");
-      Task<Long> checkpoint = Task.call(() -> pool.checkpoint(1)).awaitParked();
+      Task<Long> checkpoint = Task.call(() -> pool.checkpoint(1));
+      Await.until("the first write has ended", () -> pool.stats().writes() > 0);
+      checkpoint.awaitParked();
       assertEquals(1, store.count(Op.WRITE));
       log.change(file, 1);
       log.change(file, 5);

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +25,19 @@ class StackOverflowTest {
     assertEquals(
         "usable",
         ChildJvm.run(Requests.class, List.of(compiler), folder.resolve("table")).strip());
+  }
+
+  /** The check for room takes least stack when it is compiled, and a miss takes most when it is not. */
+  @Test
+  void aCompiledCheckLeavesRoomForAnInterpretedMiss() throws Exception {
+    List<String> flags = List.of(
+        "-XX:-TieredCompilation",
+        "-XX:CompileThreshold=500",
+        "-Xbatch",
+        "-XX:CompileCommand=quiet",
+        "-XX:CompileCommand=compileonly,io.bufferpool.internal.support.Stack::*");
+    assertEquals(
+        "usable", ChildJvm.run(Requests.class, flags, folder.resolve("table")).strip());
   }
 
   static final class Requests {

@@ -33,6 +33,9 @@ enum Work {
   NEW_CURSOR,
   MANY_THREADS,
   FALSE_SHARING,
+  SHRINK,
+  SMALL_FILES,
+
   METADATA,
   LATENCY,
   SCALE_POOL,
@@ -86,6 +89,8 @@ enum Work {
       case NEW_CURSOR -> results.race(this, LookupContests.newCursor(stage));
       case MANY_THREADS -> results.race(this, HitContests.manyThreads(stage));
       case FALSE_SHARING -> results.race(this, HitContests.falseSharing(stage));
+      case SHRINK -> results.race(this, LifecycleContests.shrink(stage));
+      case SMALL_FILES -> results.race(this, LifecycleContests.smallFiles(stage));
       case METADATA -> Footprint.measure(stage, results);
       case LATENCY -> CheckpointLatency.measure(stage, results);
       case SCALE_POOL -> results.race(this, HitContests.scale(stage, false));

@@ -1,6 +1,7 @@
 package io.bufferpool.bench.experiment;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.Eviction;
 import io.bufferpool.MemoryReport;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
@@ -9,6 +10,7 @@ import io.bufferpool.Placement;
 import io.bufferpool.PoolStats;
 import io.bufferpool.Topology;
 import io.bufferpool.bench.cli.UserError;
+import io.bufferpool.bench.doctor.Machine.Node;
 import io.bufferpool.bench.store.NoIoStore;
 import java.io.IOException;
 import java.util.List;
@@ -59,6 +61,8 @@ final class FeatureCheck {
     expect(arm, "evictor", arm.eviction(), pool.eviction());
 
     AtomicInteger node = new AtomicInteger(nodes.get(0));
+    // The other evictors pass many HOT frames for each victim, which would hide the batches.
+    builder.eviction(Eviction.CLOCK_SWEEP);
     builder.pageSize(PAGE_SIZE).topology(new Steered(pool.topology(), node));
     try (BufferPool twin = builder.build();
         PagedFile file = twin.open(new NoIoStore((2L * twin.frames() + 1) * PAGE_SIZE))) {

@@ -35,9 +35,34 @@ public final class ChangeSets {
     return new OpenSet();
   }
 
+  private static int limitOf(int frames) {
+    return Math.max(frames / SHARE_DIVISOR, Math.min(MIN_PAGES, frames - 1));
+  }
+
+  /** Refuses a pool size in which the open sets would have more than their share. */
+  public void checkFitIn(int frames) {
+    int now = pages.get();
+    if (frames > 0 && now > limitOf(frames)) {
+      throw new IllegalArgumentException(
+          "The open change sets have " + now + " pages, but a pool of " + frames
+              + " frames allows them " + limitOf(frames) + ". Commit or close them first");
+    }
+  }
+
+  /**
+   * Refuses to log a change to a page of an open set, except by that set's commit. A rollback would undo
+   * the logged change, and an image would put the set's uncommitted bytes in the log.
+   */
+  static void checkMayLog(Cursor cursor) {
+    Withheld.Before before = cursor.entrance.file.withheld().get(cursor.page);
+    if (before != null && before.set() instanceof OpenSet set && !set.logging) {
+      throw Misuse.wrongMode(cursor, "A page in a change set is logged only by that set's commit");
+    }
+  }
+
   private void reserve() throws PoolExhaustedException {
     int frames = slow.allocator.frames();
-    int limit = Math.max(frames / SHARE_DIVISOR, Math.min(MIN_PAGES, frames - 1));
+    int limit = limitOf(frames);
     if (pages.getAndUpdate(now -> now < limit ? now + 1 : now) >= limit) {
       throw new PoolExhaustedException(
           "The change sets of a pool have at most " + limit + " pages between them: frames="
@@ -52,6 +77,9 @@ public final class ChangeSets {
     private final Map<CachedFile, Entrance> entrances = new HashMap<>();
 
     private boolean ended;
+
+    /** True only while the commit holds all the pages, so their latches guard it. */
+    private boolean logging;
 
     @Override
     public void add(PageCursor page) throws PoolExhaustedException {
@@ -91,6 +119,7 @@ public final class ChangeSets {
         for (int index : inLockOrder()) {
           held.get(index).write(members.get(index).page());
         }
+        logging = true;
         long lsn = logger.log(Collections.unmodifiableList(held));
         for (int index = 0; index < held.size(); index++) {
           Cursor cursor = held.get(index);
@@ -108,6 +137,7 @@ public final class ChangeSets {
         ended = true;
         return lsn;
       } finally {
+        logging = false;
         held.forEach(Cursor::close);
       }
     }

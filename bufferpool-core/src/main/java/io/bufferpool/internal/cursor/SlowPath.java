@@ -489,6 +489,7 @@ public final class SlowPath {
           "An LSN is the end of a log record, and not negative: lsn=" + lsn);
     }
     cursor.markUnlogged();
+    ChangeSets.checkMayLog(cursor);
     cursor.changed = true;
     CachedFile file = cursor.entrance.file;
     if ((!cursor.entrance.logged && file.lsnOffset() < 0) || file.withheld().has(cursor.page)) {
@@ -499,13 +500,9 @@ public final class SlowPath {
     if (file.lsnOffset() >= 0 && greatest != LogGate.UNKNOWN) {
       cursor.putLong(file.lsnOffset(), greatest);
     }
-    if (cursor.entrance.logged
-        && lsn != LogGate.UNKNOWN
-        && lsn
-            <= file.dirty()
-                .greatestPoint()) { // The record may be older than this hold. In a redo, so may the
-      // image that the page is built
-      // on.
+    // The record may be older than this hold. In a redo, so may the page's image.
+    if (cursor.entrance.logged && lsn != LogGate.UNKNOWN && lsn <= file.dirty().greatestPoint()) {
+
       file.dirty()
           .cover(
               cursor.page,
@@ -525,7 +522,9 @@ public final class SlowPath {
   }
 
   boolean needsFullImage(Cursor cursor) {
-    return gate.needsFullImage(cursor.entrance.file, lsnBeforeHold(cursor));
+    long lsn = lsnBeforeHold(cursor);
+    ChangeSets.checkMayLog(cursor);
+    return gate.needsFullImage(cursor.entrance.file, lsn);
   }
 
   long lsnBeforeHold(Cursor cursor) {

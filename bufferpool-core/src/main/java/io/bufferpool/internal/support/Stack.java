@@ -5,8 +5,8 @@ package io.bufferpool.internal.support;
  * needs stack too, so no {@code finally} could be trusted with it. A store or hook may still overflow, which fails its transfer like any error.
  */
 public final class Stack {
-  private static final int MISS_LEVELS = 24;
-  private static final int TRANSFER_LEVELS = 96;
+  private static final int MISS_LEVELS = 56;
+  private static final int TRANSFER_LEVELS = 128;
 
   private Stack() {}
 

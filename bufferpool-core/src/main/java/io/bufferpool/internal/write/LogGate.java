@@ -30,8 +30,10 @@ public final class LogGate {
     if (log != null && lsn != UNKNOWN && lsn > log.durableLsn()) {
       log.flushTo(lsn);
       if (lsn > log.durableLsn() && lsn > log.currentLsn()) {
-        throw new IOException("A page's LSN must not be past the log's end: lsn=" + lsn
-            + ", currentLsn=" + log.currentLsn() + ". Pass setLsn the end of an appended record");
+        throw new IOException(
+            "A page's LSN must not be past the log's end: lsn=" + lsn + ", currentLsn="
+                + log.currentLsn()
+                + ". Pass setLsn the end of an appended record, and never restart a log below the LSNs that its pages keep");
       }
     }
   }

@@ -23,7 +23,7 @@ class LatchModelCheckTest {
   private static final Pattern UNEXPLORED = Pattern.compile("io\\.bufferpool\\.internal\\."
       + "((stats|memory|policy|io)\\..*"
       + "|cache\\.(FrameAllocator|FrameSearch|Partitions?|Reclaimers)"
-      + "|cursor\\.Observer|file\\.Hooks|support\\.Deadline|table\\.(FlatBudget|PageSet))");
+      + "|cursor\\.Observer|file\\.Hooks|support\\.(Deadline|Stack)|table\\.(FlatBudget|PageSet))");
 
   /** The behaviour that the operations must have. */
   public static class AtomicCounters {

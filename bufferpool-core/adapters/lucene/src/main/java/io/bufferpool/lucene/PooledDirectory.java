@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.lucene.codecs.CodecUtil;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.FSLockFactory;
 import org.apache.lucene.store.IOContext;
@@ -124,7 +125,8 @@ public final class PooledDirectory extends FSDirectory {
         "PooledOutput(path=\"" + path + "\")",
         name,
         new PageStream(file, ring, () -> {
-          if (ring == Ring.NEVER) {
+          // A file too short for a footer is no part of an index, and not worth a descriptor.
+          if (ring == Ring.NEVER && file.size() >= CodecUtil.footerLength()) {
             keepFresh(name);
           }
         }),
