@@ -10,7 +10,6 @@ import io.bufferpool.Placement;
 import io.bufferpool.PoolStats;
 import io.bufferpool.Topology;
 import io.bufferpool.bench.cli.UserError;
-import io.bufferpool.bench.doctor.Machine.Node;
 import io.bufferpool.bench.store.NoIoStore;
 import java.io.IOException;
 import java.util.List;
