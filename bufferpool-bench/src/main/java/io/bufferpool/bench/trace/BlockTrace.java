@@ -74,11 +74,15 @@ final class BlockTrace {
     } while (lines.next());
   }
 
+  /** Some of SYSTOR's requests have no type. They still start with a time, which a row of totals does not. */
+  private boolean isUntyped(List<String> row) {
+    return shape.format() == TraceFormat.SYSTOR
+        && row.get(shape.type()).isEmpty()
+        && row.get(0).matches("\\d.*");
+  }
+
   private void readRow(List<String> row) {
-    // Some of SYSTOR's rows have no type.
-    if (!shape.fits(row)
-        || !(TYPE.matcher(row.get(shape.type())).matches()
-            || (shape.format() == TraceFormat.SYSTOR && row.get(shape.type()).isEmpty()))) {
+    if (!shape.fits(row) || !(TYPE.matcher(row.get(shape.type())).matches() || isUntyped(row))) {
       throw lines.bad("expected " + shape.fields() + "; mend the line, or pass another --format");
     }
     long unit = shape.format() == TraceFormat.SPC ? SPC_BLOCK_BYTES : 1;

@@ -196,7 +196,8 @@ class InterleavingTest {
     })) {
       assertFalse(writer.replace(2, Trees.value(3), Trees.value(8)));
       assertEquals(
-          Set.of("peek", "getInt", "getLong", "compareUnsigned", "validate", "release"), calls);
+          Set.of("peek", "getShort", "getInt", "getLong", "compareUnsigned", "validate", "release"),
+          calls);
     }
   }
 

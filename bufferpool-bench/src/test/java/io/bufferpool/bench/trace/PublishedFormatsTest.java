@@ -82,6 +82,11 @@ class PublishedFormatsTest {
   }
 
   @Test
+  void aRowOfTotalsIsNoRequest() {
+    assertRefused("1.5,0.1,R,2,81920,16384\nTotal,0.1,,2,81920,16384\n", null, "line 2");
+  }
+
+  @Test
   void spcCountsBlocksOf512Bytes() throws IOException {
     assertEquals(
         List.of(0L, 1L, 2L), read("0,15,1024,r,0.01\n0, 32, 8192, W, 0.02, extra\n", null));
