@@ -38,6 +38,26 @@ class ReclaimerTest {
 
   private static final int PAGES = 4 * FRAMES;
 
+  @Test
+  void aTryWaitsForTheWritesOfAFileWhoseDirtyPageIsItsOnlyVictim() throws Exception {
+    MemoryStore store = zeroed(3);
+    try (BufferPool pool = small(2).build();
+        PageCursor cursor = pool.open(zeroed(1)).cursor();
+        Gate gate = store.block(MemoryStore.Op.WRITE)) {
+      PagedFile other = pool.open(store);
+      change(other, new long[] {0});
+      Task<Void> flush = Task.run(other::flush);
+      gate.awaitArrivals(1);
+      change(other, new long[] {2});
+      try (PageCursor held = other.read(0)) {
+        Task<Boolean> attempt = Task.call(() -> cursor.tryRead(0)).awaitParked();
+        gate.open();
+        assertTrue(attempt.join(), "only page " + held.pageNumber() + " is held");
+      }
+      flush.join();
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(Eviction.class)
   void evictingAheadBesideCheckpointsLosesNoChangeAndNoFrameAndKeepsTheLogFirst(Eviction eviction)

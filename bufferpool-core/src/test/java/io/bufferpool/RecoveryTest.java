@@ -34,6 +34,13 @@ class RecoveryTest {
     try (BufferPool pool = small(64)
             .errorListener(errors::add)
             .threadFactory(task -> new Thread(task) {
+              {
+                // From JDK 21 an executor starts its threads without calling the method below.
+                if (refusing.get() && Runtime.version().feature() >= 21) {
+                  throw new OutOfMemoryError("no thread");
+                }
+              }
+
               @Override
               public void start() {
                 if (refusing.get()) {

@@ -260,6 +260,7 @@ class RealKernelTest {
 
   @Test
   void aResizeTakesAndReturnsRealMemory(@TempDir Path folder) throws Exception {
+    assumePolicyCalls();
     long mebibyte = 1 << 20;
     try (BufferPool pool = BufferPool.builder()
             .capacityBytes(64 * mebibyte)

@@ -126,9 +126,8 @@ public final class BTree implements Closeable {
     }
     checkValueBytes();
     checkpoint();
-    try (PageCursor root = file.write(
-        Node.ROOT)) { // Just after a checkpoint, only a double-write file can spare a page its
-      // image.
+    // Just after a checkpoint, only a double-write file can spare a page its image.
+    try (PageCursor root = file.write(Node.ROOT)) {
       if (!withLsn && !root.needsFullImage()) {
         throw new IllegalArgumentException(
             "Redo without images goes by the pages' LSNs; use openWithLsns with a double-write file");

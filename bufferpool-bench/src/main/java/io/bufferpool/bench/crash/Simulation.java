@@ -275,9 +275,9 @@ final class Simulation {
         .distinct()
         .sorted()
         .toArray();
-    int longestRun =
-        0; // Besides those that wait, it has one run of adjacent pages in hand, or a whole batch
-    // for the double-write file.
+    // Besides those that wait, it has one run of adjacent pages in hand, or a whole batch for the
+    // double-write file.
+    int longestRun = 0;
     for (int index = 0, run = 0; index < dirty.length; index++) {
       run = index > 0 && dirty[index] == dirty[index - 1] + 1 ? run + 1 : 1;
       longestRun = Math.max(longestRun, run);

@@ -106,8 +106,8 @@ final class DirtyLimit {
     if (dirtyPages() <= (inVain ? limit : goal)) {
       leave();
       restNanos = FIRST_REST_NANOS;
-      noteDirtied(); // A page may have turned dirty just before, and seen the limit as passed
-      // already.
+      // A page may have turned dirty just before, and seen the limit as passed already.
+      noteDirtied();
     } else if (inVain) {
       resting = true;
       Backoff.sleep(restNanos, () -> !resting || otherWork.getAsBoolean());

@@ -56,9 +56,8 @@ public final class FrameRing implements FrameSupply {
   public long take(CachedFile file, long page, FrameSearch search) throws IOException {
     long address = Partition.NO_FRAME;
     if (count >= minFrames && queue[oldest + 1] <= stepsMade) {
-      long candidate = queue[
-          oldest]; // Once, so that threads which race on one scan cannot get a frame that they have
-      // not freed.
+      // Once, so that threads which race on one scan cannot get a frame that they have not freed.
+      long candidate = queue[oldest];
       address = reclaim(file, candidate) ? candidate : Partition.NO_FRAME;
       oldest = (oldest + 2) % queue.length;
       count--;

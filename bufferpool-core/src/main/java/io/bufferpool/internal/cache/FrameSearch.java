@@ -6,6 +6,7 @@ import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.stats.Distribution;
+import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
@@ -215,6 +216,11 @@ public final class FrameSearch {
     for (int frame = 0; frame < target.frames(); frame++) {
       for (int look = 0; look < 2 && probe.find(target.address(frame)) && !probe.isHeld(); look++) {
         probe.awaitWrite(patience);
+        if (probe.isDirty()) {
+          // Another file's page is written only while nothing else of that file is in flight.
+          Backoff.until(probe.file().io()::isIdle, patience);
+        }
+
         if (sweep.isAvailable(frame) && evictInspected(target, frame, Resort.OTHERS_WRITES)) {
           return frame;
         }
@@ -229,12 +235,9 @@ public final class FrameSearch {
     }
   }
 
-  private boolean evictInspected(
-      Partition target,
-      int frame,
-      Resort
-          resort) { // A group that is below its minimum grows, and replaces its own pages only as a
-    // last resort.
+  private boolean evictInspected(Partition target, int frame, Resort resort) {
+    // A group that is below its minimum grows, and replaces its own pages only as a last resort.
+
     Group group = resort == Resort.OTHERS_WRITES && file != null ? file.group() : null;
     return !probe.isProtectedFrom(group)
         && (!probe.isDirty() || (mayWrite(target, resort) && clean(target, frame)))

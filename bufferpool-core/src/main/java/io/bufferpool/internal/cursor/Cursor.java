@@ -198,7 +198,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     }
     page = target;
     boolean held = access == Access.SHARED
-        ? hits.readOther(target, row, (countdown & 3) == 3 || countdown == batch, this)
+        ? hits.readOther(target, row, HitBatches.biases(countdown) || countdown == batch, this)
         : hits.writeOther(target, this);
     if (!held || !hits.isOpen()) {
       return false;

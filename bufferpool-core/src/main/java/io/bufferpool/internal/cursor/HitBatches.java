@@ -65,4 +65,9 @@ final class HitBatches {
     cursor.entrance.file.countHere(Counter.ESTIMATED_HITS, (long) sign * cursor.estimate);
     cursor.entrance.file.countHere(Counter.ESTIMATED_CURSORS, sign);
   }
+
+  /** Picks one hit in four to bias its page. The choice is scattered, so that no loop falls into step with it. */
+  static boolean biases(int countdown) {
+    return (countdown * 0x9E3779B9) >>> 30 == 0;
+  }
 }

@@ -66,8 +66,8 @@ public final class Counters {
   }
 
   public long get(Counter counter) {
-    VarHandle.fullFence(); // Of two threads that each add and then get, at least one sees both
-    // additions.
+    // Of two threads that each add and then get, at least one sees both additions.
+    VarHandle.fullFence();
     long sum = 0;
     for (int index = 0; index < STRIPES; index++) {
       long[] stripe = rows[index];

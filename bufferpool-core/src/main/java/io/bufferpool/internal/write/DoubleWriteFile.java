@@ -128,9 +128,9 @@ final class DoubleWriteFile {
         }
       }
     }
-    if (tableSerial
-        > 0) { // It is written again, since the next table goes over the other copy, and this one's
-      // force may have failed.
+    // It is written again, since the next table goes over the other copy, and this one's force may
+    // have failed.
+    if (tableSerial > 0) {
       tableSerial--;
       force(lines);
     }

@@ -108,9 +108,8 @@ final class ProtectedFile {
         ByteBuffer found =
             Stores.read(opening.store(), opening.position(copy.page()), opening.pageSize());
         if (isSound(opening, copy.page(), found)) {
-          if (batch.serial()
-              >= neededFrom) { // After a failed force, Linux may have it in its cache alone, and
-            // the device a torn one.
+          // After a failed force, Linux may have it in its cache alone, and the device a torn one.
+          if (batch.serial() >= neededFrom) {
             writeInPlace(opening, copy, found);
           }
           continue;

@@ -6,7 +6,6 @@ import io.bufferpool.Ring;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Objects;
-import java.util.Optional;
 import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
@@ -244,11 +243,6 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
     } catch (IllegalStateException e) {
       throw closed(e);
     }
-  }
-
-  /** Tells whether all its pages are cached. */
-  public Optional<Boolean> isLoaded() {
-    return Optional.of(firstAbsent(start, end) < 0);
   }
 
   private long firstAbsent(long from, long to) {
