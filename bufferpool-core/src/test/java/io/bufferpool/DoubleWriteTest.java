@@ -123,6 +123,30 @@ class DoubleWriteTest {
     }
   }
 
+  @Test
+  void anOlderCopyDoesNotOutliveANewerOne() throws IOException {
+    MemoryStore store = zeroed(4);
+    MemoryStore failed = zeroed(4);
+    BufferPool pool = pool();
+    PagedFile file = pool.open(store, CHECKED);
+    put(file, 1, 5);
+    file.flush();
+    // A file that has failed keeps the region which it shares with that copy from being reused.
+    PagedFile failing = pool.open(failed, CHECKED);
+    put(failing, 0, 1);
+    failed.failing(Op.FORCE, "gone");
+    assertThrows(IOException.class, failing::flush);
+    churn(pool);
+    put(file, 1, 6);
+    file.flush();
+    churn(pool);
+    pool.abandon();
+    tear(store.reopen(), 1);
+    try (BufferPool again = pool()) {
+      assertThrows(CorruptPageException.class, () -> get(again.open(store, CHECKED), 1));
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"truncated", "deleted", "renamed", "renamedOver"})
   void aCopyNeverComesBackOverAPageThatWasMadeAgain(String how) throws IOException {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * HOT and COOL frames with a count of 0 to 3, a memory of how often pages were used, and a COOL share that adapts. It descends from LIRS, CLOCK-Pro and TinyLFU, and weighs the cost of a write as WATT does.
  *
  * <ul>
- *   <li>A page's <em>worth</em> is its recent uses, as far as misses and the hands have seen them, and more if it is dirty.
+ *   <li>A page's <em>worth</em> is its recent uses, as far as misses and the hands have seen them, and more if it is dirty or was evicted lately.
  *   <li>A new page is COOL. It asks for room among the HOT if it is hit before the victim hand comes round, was evicted lately, or has been used often.
  *   <li>Each request moves the cooling hand past up to two HOT frames, lowering their counts. One with a count of 0 gives way if it is worth less. A clean one also does so the second time that it is found unused, or if it is worth far less.
  *   <li>A page that comes back just after its eviction shows which side was too small: the COOL if it had never been HOT, and the HOT if it had.
@@ -26,10 +26,19 @@ final class Adaptive implements Evictor {
   /** A HOT frame that the cooling hand has found unused, and kept for its worth. */
   private static final int SPARED = HOT | DEMOTED;
 
-  /** A twentieth of the frames is the measure of "just" throughout, and a fiftieth is the least COOL share. */
-  private static final int MARGIN_DIVISOR = 20;
+  /** A page has come back just after its eviction if fewer than this part of the frames were evicted meanwhile. */
+  private static final int MARGIN_DIVISOR = 25;
+
+  /** A twentieth of the frames is COOL at the start, and a fiftieth is the least COOL share. */
+  private static final int FIRST_COOL_DIVISOR = 20;
 
   private static final int MIN_COOL_DIVISOR = 50;
+
+  /** Hits on the last fortieth of the frames to be loaded are forgotten. More would lose the newest pages of a hot set to a scan. */
+  private static final int FRESH_DIVISOR = 40;
+
+  /** Each returning page moves the COOL share by this many frames. With one, a new working set waits too long for room. */
+  private static final int SHARE_STEP = 2;
 
   /** A small pool keeps up to this many frames COOL, so that cleaning ahead has room to work. */
   private static final int SMALL_POOL_COOL = 64;
@@ -39,7 +48,7 @@ final class Adaptive implements Evictor {
   // In uses: what counts as often, what is far less, and what a write is worth.
   private static final int OFTEN = 3;
   private static final int FAR = 3;
-  private static final int DIRTY_WORTH = 4;
+  private static final int DIRTY_WORTH = 5;
 
   /** The worth of a request that only lowers counts, and that no frame with a count of 0 can resist. */
   private static final int SHRINKING = Integer.MAX_VALUE;
@@ -69,7 +78,7 @@ final class Adaptive implements Evictor {
       GhostTable ghosts,
       UseCounts uses) {
     static Sized of(int frames, @Nullable Sized before) {
-      int floor = Math.max(2, Math.min(frames / MARGIN_DIVISOR, SMALL_POOL_COOL));
+      int floor = Math.max(2, Math.min(frames / FIRST_COOL_DIVISOR, SMALL_POOL_COOL));
       int minCool = Math.min(frames, Math.max(floor, frames / MIN_COOL_DIVISOR));
       // The tables outlast a small step, so that frequent ones do not keep wiping them.
       Sized kept =
@@ -80,7 +89,7 @@ final class Adaptive implements Evictor {
           frames,
           minCool,
           Math.max(minCool, frames - frames / 4),
-          Math.min(frames - minCool, frames - frames / MARGIN_DIVISOR),
+          Math.min(frames - minCool, frames - frames / FIRST_COOL_DIVISOR),
           Math.max(2, frames / MARGIN_DIVISOR),
           Math.max(1, frames / 1024),
           kept != null ? kept.ghosts : new GhostTable(frames / 2),
@@ -107,7 +116,7 @@ final class Adaptive implements Evictor {
     Sized after = Sized.of(frames, before);
     victimHand.resize(frames);
     coolingHand.resize(frames);
-    fresh.resize(Math.max(frames / MARGIN_DIVISOR, Math.min(32, frames / 4)));
+    fresh.resize(Math.max(frames / FRESH_DIVISOR, Math.min(32, frames / 4)));
     coolTarget.set(after.clampCool((long) coolTarget.get() * frames / before.frames()));
     sized = after;
   }
@@ -128,7 +137,8 @@ final class Adaptive implements Evictor {
       // stays.
       return filling && hot.count() < now.firstHot() ? HOT : 0;
     }
-    return makeRoom(sweep, uses) ? HOT + ONE_HIT : 0;
+    // The extra use wins a tie, so that a new working set need not wait for the old one to fade.
+    return makeRoom(sweep, note != GhostTable.NONE ? uses + 1 : uses) ? HOT + ONE_HIT : 0;
   }
 
   @Override
@@ -144,7 +154,7 @@ final class Adaptive implements Evictor {
     boolean demoted = (note & WAS_DEMOTED) != 0;
     long since = (evictions(demoted).get() / now.timeUnit() - note) & TIME;
     if (since * now.timeUnit() < now.margin()) {
-      coolTarget.set(now.clampCool(coolTarget.get() + (demoted ? -1 : 1)));
+      coolTarget.set(now.clampCool(coolTarget.get() + (demoted ? -SHARE_STEP : SHARE_STEP)));
     }
   }
 
