@@ -294,7 +294,7 @@ public final class FrameSearch {
       if (next.find(target.address((frame + step) % target.frames()))
           && next.file().equals(probe.file())
           && PageState.isWritable(next.state())
-          && target.evictor().isNearEviction(next.usage())) {
+          && target.evictor().isEvictable(next.usage())) {
         pages.add(next.page());
         found++;
       }

@@ -296,7 +296,7 @@ final class Reclaimer {
     for (long next = step; next < step + lead && !closed && !evicting.get(); next++) {
       if (probe.find(partition.address((int) (next % partition.frames())))
           && PageState.isWritable(probe.state())
-          && partition.evictor().isNearEviction(probe.usage())
+          && partition.evictor().isEvictable(probe.usage())
           && writes.add(probe.file(), probe.page())
           && writes.isFull()) {
         writes.begin();

@@ -73,7 +73,7 @@ public interface Evictor {
     return false;
   }
 
-  /** Tells whether a frame with this usage may be evicted within a lap, and is worth cleaning. */
+  /** Tells whether a frame with this usage may be evicted within a lap. */
   default boolean isNearEviction(int usage) {
     return isEvictable(usage);
   }

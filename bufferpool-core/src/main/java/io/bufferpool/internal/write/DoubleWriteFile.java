@@ -37,6 +37,9 @@ final class DoubleWriteFile {
   private final long salt;
   private long tableSerial;
 
+  /** Has room for the largest batch so far, so that each is one write and allocates little. */
+  private ByteBuffer batchBuffer = ByteBuffer.allocate(0);
+
   /** A file's line in the table. Its copies in batches before {@code floor} are void. It is settled if no write in place can have been torn. */
   record Line(UUID file, long floor, boolean settled) {}
 
@@ -143,7 +146,8 @@ final class DoubleWriteFile {
       ByteBuffer table = newRecord(TABLE_BYTES).putLong(tableSerial + 1);
       lines.forEach(line ->
           putId(table, line.file()).putLong(line.floor()).put((byte) (line.settled() ? 1 : 0)));
-      writeRecord(table, BLOCK + ((tableSerial + 1) & 1) * TABLE_BYTES);
+      long position = BLOCK + ((tableSerial + 1) & 1) * TABLE_BYTES;
+      Stores.write(store, sealed(table, position), position);
     }
     store.force();
     tableSerial += lines == null ? 0 : 1;
@@ -177,17 +181,23 @@ final class DoubleWriteFile {
       throws IOException {
     ByteBuffer head = putId(newRecord(BLOCK).putLong(serial), file);
     List<Copy> copies = new ArrayList<>();
-    ByteBuffer all = ByteBuffer.allocate(pages.size() * pageSize);
+    ByteBuffer all = bufferFor((int) after(0, pages.size())).position(BLOCK);
     for (int index = 0; index < pages.size(); index++) {
       Copy copy = new Copy(
-          pages.get(index), position + BLOCK + all.position(), checksum(salt, contents.get(index)));
+          pages.get(index), position + all.position(), checksum(salt, contents.get(index)));
       head.putLong(copy.page()).putInt(copy.checksum());
       all.put(contents.get(index).duplicate());
       copies.add(copy);
     }
-    writeRecord(head, position);
-    Stores.write(store, all.flip(), position + BLOCK);
+    Stores.write(store, all.put(0, sealed(head, position), 0, BLOCK).flip(), position);
     return new Batch(serial, file, copies);
+  }
+
+  private ByteBuffer bufferFor(int bytes) {
+    if (batchBuffer.capacity() < bytes) {
+      batchBuffer = ByteBuffer.allocate(bytes);
+    }
+    return batchBuffer.clear();
   }
 
   /** Returns a copy's bytes, or null if they are damaged. */
@@ -206,12 +216,12 @@ final class DoubleWriteFile {
     return ByteBuffer.allocate(bytes).position(Long.BYTES);
   }
 
-  private void writeRecord(ByteBuffer record, long position) throws IOException {
+  private ByteBuffer sealed(ByteBuffer record, long position) {
     int length = record.position() - Long.BYTES;
     record
         .putInt(0, checksum(salt + position, record.slice(Long.BYTES, length)))
         .putInt(Integer.BYTES, length);
-    Stores.write(store, record.limit(roundUp(record.position())).rewind(), position);
+    return record.limit(roundUp(record.position())).rewind();
   }
 
   private @Nullable ByteBuffer readRecord(long position, int bytes) throws IOException {
