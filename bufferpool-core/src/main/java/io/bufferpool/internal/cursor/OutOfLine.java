@@ -61,6 +61,10 @@ final class OutOfLine extends Exception {
     return reader.moveSlowly(target, access);
   }
 
+  static void copyWords(PeekingReader reader, long from, byte[] target, int offset, int count) {
+    reader.copyWords(from, target, offset, count);
+  }
+
   static long assemble(PeekingReader reader, long position, int length) throws IOException {
     return reader.bytes(position, length).getLong(0);
   }

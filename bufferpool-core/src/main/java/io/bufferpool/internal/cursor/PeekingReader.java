@@ -30,6 +30,8 @@ public final class PeekingReader extends Cursor implements ByteReader {
   private static final int MAX_PEEKS = 4;
 
   private static final int RING_RUNS = 2;
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -201,21 +203,36 @@ public final class PeekingReader extends Cursor implements ByteReader {
     OutOfLine.copy(this, position, target, offset, count);
   }
 
+  /**
+   * Copies one byte or more. A short copy is made of pieces that overlap, because a processor predicts the
+   * end of a short loop badly.
+   */
   private void copyFromPage(int first, byte[] target, int offset, int count) {
-    long frame = address;
-    if (count > MAX_COPY_BY_WORDS) {
-      memory.segmentOf(frame).get(memory.indexOf(frame) + first, target, offset, count);
-    } else if (count >= Long.BYTES) {
-      int last = count - Long.BYTES;
-      for (int done = 0; done < last; done += Long.BYTES) {
-        WORDS.set(target, offset + done, Memory.getLong(memory, frame + first + done));
-      }
-      WORDS.set(target, offset + last, Memory.getLong(memory, frame + first + last));
+    long from = address + first;
+    if (count < Integer.BYTES) {
+      target[offset] = Memory.getByte(memory, from);
+      target[offset + (count >> 1)] = Memory.getByte(memory, from + (count >> 1));
+      target[offset + count - 1] = Memory.getByte(memory, from + count - 1);
+    } else if (count <= Long.BYTES) {
+      int last = count - Integer.BYTES;
+      INTS.set(target, offset, Memory.getInt(memory, from));
+      INTS.set(target, offset + last, Memory.getInt(memory, from + last));
     } else {
-      for (int done = 0; done < count; done++) {
-        target[offset + done] = Memory.getByte(memory, frame + first + done);
-      }
+      OutOfLine.copyWords(this, from, target, offset, count);
     }
+  }
+
+  /** Copies more than a long from an address in a frame. */
+  void copyWords(long from, byte[] target, int offset, int count) {
+    if (count > MAX_COPY_BY_WORDS) {
+      memory.segmentOf(from).get(memory.indexOf(from), target, offset, count);
+      return;
+    }
+    int last = count - Long.BYTES;
+    for (int done = 0; done < last; done += Long.BYTES) {
+      WORDS.set(target, offset + done, Memory.getLong(memory, from + done));
+    }
+    WORDS.set(target, offset + last, Memory.getLong(memory, from + last));
   }
 
   @Override
