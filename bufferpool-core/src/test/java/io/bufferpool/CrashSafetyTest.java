@@ -34,14 +34,14 @@ class CrashSafetyTest {
     public static void main(String[] arguments) throws Exception {
       AtomicLong succeeded = new AtomicLong();
       for (int round = 0; round < 40; round++) {
-        // The race spoils the latches for good, so each round has a pool of its own, which it never
-        // closes.
+        // One thread can release a latch that another took, even that of a page being loaded. That
+        // spoils the latches for good, so each round has a pool of its own, which it never closes.
         BufferPool pool = small(32)
             .partitions(2)
             .backgroundWriter(false)
             .timeout(Duration.ofNanos(1))
             .build();
-        PagedFile file = pool.open(zeroed(round % 2 == 0 ? 24 : 1L << 40));
+        PagedFile file = pool.open(zeroed(round % 2 == 0 ? 24 : 1L << 40).allowingOverlap());
         PageCursor cursor = file.cursor();
         int seed = round;
         Task.runAll(3, thread -> {

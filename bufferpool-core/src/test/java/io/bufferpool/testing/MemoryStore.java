@@ -47,6 +47,7 @@ public final class MemoryStore implements PageStore {
   private volatile long stampedBytes;
   private volatile int maxTransfer = Integer.MAX_VALUE;
   private volatile boolean closed;
+  private volatile boolean overlapAllowed;
 
   private MemoryStore(long bytes, long stampedBytes, long salt) {
     this.size.set(bytes);
@@ -62,6 +63,12 @@ public final class MemoryStore implements PageStore {
   /** Returns a store of any length in which each aligned long is its position plus the salt. */
   public static MemoryStore stamped(long bytes, long salt) {
     return new MemoryStore(bytes, bytes, salt);
+  }
+
+  /** Allows two calls at once for one position, for a test that spoils the latches on purpose. */
+  public MemoryStore allowingOverlap() {
+    overlapAllowed = true;
+    return this;
   }
 
   /** Sets the hook of one kind of call, in place of the last. */
@@ -209,7 +216,7 @@ public final class MemoryStore implements PageStore {
   }
 
   private void claim(long position) {
-    if (position < 0 || !inFlight.add(position)) {
+    if (position < 0 || !(inFlight.add(position) || overlapAllowed)) {
       throw new AssertionError("Negative, or in use by another call: position=" + position);
     }
   }
