@@ -82,7 +82,7 @@ public final class PooledDirectory extends FSDirectory {
         0,
         file.size(),
         advice.ring(),
-        /* owner= */ true);
+        /* owner= */ null);
   }
 
   @Override

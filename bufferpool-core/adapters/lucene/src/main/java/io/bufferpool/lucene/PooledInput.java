@@ -10,9 +10,23 @@ import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
 import org.apache.lucene.store.RandomAccessInput;
+import org.apache.lucene.util.BitUtil;
+import org.jspecify.annotations.Nullable;
 
-/** A file, or a slice of one. Each clone has a reader of its own, which holds nothing, since Lucene never closes clones. Methods with no {@code @Override} are Lucene 10's. */
+/**
+ * A file, or a slice of one. Each clone has a reader of its own, which holds nothing, since Lucene never closes
+ * clones. Small reads in sequence come from a window on the heap, so that a page is validated once for many of
+ * them. The window cannot go stale, because Lucene writes each file once.
+ *
+ * <p>Methods with no {@code @Override} are Lucene 10's.
+ */
 final class PooledInput extends IndexInput implements RandomAccessInput {
+  /** After a seek it copies little, since a lookup reads little. Each further copy is longer. */
+  private static final int FIRST_FILL = 32;
+
+  private static final int GROWTH = 4;
+  private static final int MAX_FILL = 1024;
+  private static final byte[] NO_BYTES = {};
 
   private final PagedFile file;
   private final long start;
@@ -20,20 +34,34 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
   private ByteReader reader;
   private Ring ring;
 
-  /** Whether closing this closes the file. */
-  private boolean owner;
+  /** The input that closes the file, which may be this one. */
+  private final PooledInput owner;
 
-  private long position;
+  /** Is read on the owner, so that no clone serves its window after the file is closed. */
+  private boolean closed;
+
+  /** A copy of the file's bytes from {@code windowStart} on, of which {@code next} is read next. */
+  private byte[] window = NO_BYTES;
+
+  private long windowStart;
+  private int next;
+  private int filled;
+  private int fillBytes = FIRST_FILL;
 
   PooledInput(
-      String description, PagedFile file, long start, long length, Ring ring, boolean owner) {
+      String description,
+      PagedFile file,
+      long start,
+      long length,
+      Ring ring,
+      @Nullable PooledInput owner) {
     super(description);
     this.file = file;
     this.start = start;
     this.end = start + length;
-    this.position = start;
+    this.windowStart = start;
     this.ring = ring;
-    this.owner = owner;
+    this.owner = owner == null ? this : owner;
     this.reader = newReader();
   }
 
@@ -47,17 +75,8 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public byte readByte() throws IOException {
-    long at = position;
-    if (at > end - Byte.BYTES) {
-      throw pastEnd(at);
-    }
-    try {
-      byte value = reader.getByte(at);
-      position = at + Byte.BYTES;
-      return value;
-    } catch (IllegalStateException e) {
-      throw closed(e);
-    }
+    int index = take(Byte.BYTES);
+    return window[index];
   }
 
   @Override
@@ -71,17 +90,8 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public short readShort() throws IOException {
-    long at = position;
-    if (at > end - Short.BYTES) {
-      throw pastEnd(at);
-    }
-    try {
-      short value = reader.getShort(at);
-      position = at + Short.BYTES;
-      return value;
-    } catch (IllegalStateException e) {
-      throw closed(e);
-    }
+    int index = take(Short.BYTES);
+    return (short) BitUtil.VH_LE_SHORT.get(window, index);
   }
 
   @Override
@@ -95,17 +105,8 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public int readInt() throws IOException {
-    long at = position;
-    if (at > end - Integer.BYTES) {
-      throw pastEnd(at);
-    }
-    try {
-      int value = reader.getInt(at);
-      position = at + Integer.BYTES;
-      return value;
-    } catch (IllegalStateException e) {
-      throw closed(e);
-    }
+    int index = take(Integer.BYTES);
+    return (int) BitUtil.VH_LE_INT.get(window, index);
   }
 
   @Override
@@ -119,17 +120,8 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public long readLong() throws IOException {
-    long at = position;
-    if (at > end - Long.BYTES) {
-      throw pastEnd(at);
-    }
-    try {
-      long value = reader.getLong(at);
-      position = at + Long.BYTES;
-      return value;
-    } catch (IllegalStateException e) {
-      throw closed(e);
-    }
+    int index = take(Long.BYTES);
+    return (long) BitUtil.VH_LE_LONG.get(window, index);
   }
 
   @Override
@@ -143,62 +135,46 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public void readBytes(byte[] target, int offset, int count) throws IOException {
-    long at = position;
-    long bytes = count;
-    if (at > end - bytes) {
-      throw pastEnd(at);
-    }
-    try {
-      reader.getBytes(at, target, offset, count);
-      position = at + bytes;
-    } catch (IllegalStateException e) {
-      throw closed(e);
+    if (count >= 0 && (count <= FIRST_FILL || count <= filled - next)) {
+      int index = take(count);
+      System.arraycopy(window, index, target, offset, count);
+    } else {
+      readBytes(getFilePointer(), target, offset, count);
+      skip(count);
     }
   }
 
   @Override
   public void readInts(int[] target, int offset, int count) throws IOException {
-    long at = position;
     long bytes = (long) count * Integer.BYTES;
-    if (at > end - bytes) {
-      throw pastEnd(at);
-    }
     try {
-      reader.getInts(at, target, offset, count);
-      position = at + bytes;
+      reader.getInts(locate(getFilePointer(), bytes), target, offset, count);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
+    skip(bytes);
   }
 
   @Override
   public void readLongs(long[] target, int offset, int count) throws IOException {
-    long at = position;
     long bytes = (long) count * Long.BYTES;
-    if (at > end - bytes) {
-      throw pastEnd(at);
-    }
     try {
-      reader.getLongs(at, target, offset, count);
-      position = at + bytes;
+      reader.getLongs(locate(getFilePointer(), bytes), target, offset, count);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
+    skip(bytes);
   }
 
   @Override
   public void readFloats(float[] target, int offset, int count) throws IOException {
-    long at = position;
     long bytes = (long) count * Float.BYTES;
-    if (at > end - bytes) {
-      throw pastEnd(at);
-    }
     try {
-      reader.getFloats(at, target, offset, count);
-      position = at + bytes;
+      reader.getFloats(locate(getFilePointer(), bytes), target, offset, count);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
+    skip(bytes);
   }
 
   @SuppressWarnings("MissingOverride")
@@ -210,6 +186,50 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
     }
   }
 
+  /** Moves past the next few bytes, and returns where they are in the window. */
+  private int take(int bytes) throws IOException {
+    if (bytes > filled - next || owner.closed) {
+      fill(bytes);
+    }
+    next += bytes;
+    return next - bytes;
+  }
+
+  /** Fills the window from the present position. It enters a further page only for bytes that are needed. */
+  private void fill(int needed) throws IOException {
+    long from = locate(getFilePointer(), needed);
+    long leftInPage = file.pageSize() - (from & (file.pageSize() - 1));
+    int bytes = (int) Math.max(needed, Math.min(fillBytes, Math.min(leftInPage, end - from)));
+    if (window.length < fillBytes) {
+      window = new byte[fillBytes];
+    }
+    empty(from);
+    readBytes(from - start, window, 0, bytes);
+    filled = bytes;
+    fillBytes = Math.min(GROWTH * fillBytes, MAX_FILL);
+  }
+
+  private void skip(long bytes) {
+    moveTo(windowStart + next + bytes);
+  }
+
+  /** Tells whether the new position lies in the window. */
+  private boolean moveTo(long position) {
+    long index = position - windowStart;
+    if (index < 0 || index > filled) {
+      empty(position);
+      return false;
+    }
+    next = (int) index;
+    return true;
+  }
+
+  private void empty(long position) {
+    windowStart = position;
+    next = 0;
+    filled = 0;
+  }
+
   private long locate(long offset, long bytes) throws EOFException {
     if (offset < 0 || offset > end - start - bytes) {
       throw outside(offset);
@@ -219,12 +239,14 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public long getFilePointer() {
-    return position - start;
+    return windowStart + next - start;
   }
 
   @Override
   public void seek(long offset) throws IOException {
-    position = locate(offset, 0);
+    if (!moveTo(locate(offset, 0))) {
+      fillBytes = FIRST_FILL;
+    }
   }
 
   @Override
@@ -264,7 +286,9 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
   @Override
   public PooledInput clone() {
     PooledInput copy = (PooledInput) super.clone();
-    copy.owner = false;
+    copy.window = NO_BYTES;
+    copy.fillBytes = FIRST_FILL;
+    copy.empty(windowStart + next);
     copy.reader = newReader();
     return copy;
   }
@@ -285,24 +309,18 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
           + offset + ", length=" + length + ", fileLength=" + length() + ": " + this);
     }
     return new PooledInput(
-        getFullSliceDescription(description),
-        file,
-        start + offset,
-        length,
-        choice,
-        /* owner= */ false);
+        getFullSliceDescription(description), file, start + offset, length, choice, owner);
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public void close() throws IOException {
+    closed = true;
+    empty(windowStart + next);
     reader.close();
-    if (owner) {
+    if (owner == this) {
       file.close();
     }
-  }
-
-  private EOFException pastEnd(long at) {
-    return outside(at - start);
   }
 
   private EOFException outside(long offset) {

@@ -8,8 +8,11 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.Eviction;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.StringField;
@@ -114,6 +117,31 @@ class IndexTest {
         assertEquals(misses, pool.stats().misses());
         assertEquals("7", far.storedFields().document(7).get("id"));
       }
+    }
+  }
+
+  @Test
+  void smallReadsLoadOnlyTheirOwnPagesAndAClonesWindowIsItsOwn() throws IOException {
+    int page = 8192;
+    ByteBuffer bytes = ByteBuffer.allocate(3 * page).order(ByteOrder.LITTLE_ENDIAN);
+    new Random(1).nextBytes(bytes.array());
+    Files.write(folder.resolve("file"), bytes.array());
+    try (BufferPool pool = BufferPool.builder().frames(64).pageSize(page).build();
+        Directory directory = new PooledDirectory(pool, folder);
+        IndexInput input = directory.openInput("file", IOContext.DEFAULT)) {
+      for (int at = 0; at < page - 3; at++) {
+        assertEquals(bytes.get(at), input.readByte());
+      }
+      assertEquals(1, pool.stats().misses());
+
+      IndexInput clone = input.clone();
+      assertEquals(bytes.getLong(page - 3), clone.readLong());
+      assertEquals(2, pool.stats().misses());
+      assertEquals(bytes.getInt(page + 5), clone.readInt());
+      clone.close();
+      assertThrows(AlreadyClosedException.class, clone::readByte);
+      assertEquals(bytes.getShort(page - 3), input.readShort());
+      assertEquals(page - 1, input.getFilePointer());
     }
   }
 
