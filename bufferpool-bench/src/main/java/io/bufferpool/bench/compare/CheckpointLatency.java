@@ -18,6 +18,9 @@ final class CheckpointLatency {
   private static final long INTERVAL_NANOS = 10_000;
   private static final List<String> PERCENTILES = List.of("50", "90", "99", "99.9", "99.99");
 
+  /** It warms up for so many times as long, since the compiler would otherwise take a core from the reader. */
+  private static final int WARM_UP_FACTOR = 2;
+
   private CheckpointLatency() {}
 
   static void measure(Stage stage, Results results) throws IOException {
@@ -28,9 +31,11 @@ final class CheckpointLatency {
     long[] positions = Positions.uniform(0, stage.accesses, 0, stage.pages);
     Histogram during = new Histogram(3);
     Histogram idle = new Histogram(3);
-    for (int round = 0; round <= Math.max(1, results.rounds() / 5); round++) {
-      if (round == 1) {
-        during.reset(); // The first round warms the code up.
+    int timed = Math.max(1, results.rounds() / 5);
+    int warmUp = WARM_UP_FACTOR * timed;
+    for (int round = 0; round < warmUp + timed; round++) {
+      if (round == warmUp) {
+        during.reset();
         idle.reset();
       }
       Arm.timeWrites(Stage.POOL, firstLongs, round, pool);

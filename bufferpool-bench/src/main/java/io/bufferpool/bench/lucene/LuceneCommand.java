@@ -188,7 +188,7 @@ public final class LuceneCommand implements Callable<Integer> {
       search(directories);
       measure(
           "refresh",
-          rounds / 2,
+          2 * rounds,
           rounds,
           REFRESHES_A_SLICE,
           (side, round) -> Objects.requireNonNull(indexes.get(side)).refresh(REFRESHES_A_SLICE));
