@@ -38,7 +38,10 @@
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
-          <sourceFileIncludes combine.self="override"/>
+          <sourceFileIncludes>
+            <include>module-info.java</include>
+            <include>io/bufferpool/h2/*.java</include>
+          </sourceFileIncludes>
         </configuration>
       </plugin>
     </plugins>

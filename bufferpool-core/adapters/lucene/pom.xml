@@ -57,7 +57,10 @@
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
-          <sourceFileIncludes combine.self="override"/>
+          <sourceFileIncludes>
+            <include>module-info.java</include>
+            <include>io/bufferpool/lucene/*.java</include>
+          </sourceFileIncludes>
         </configuration>
       </plugin>
     </plugins>
