@@ -179,7 +179,10 @@ public final class FileOptions {
     return new FileOptions(changed);
   }
 
-  /** Makes opening by path throw {@link java.nio.file.FileAlreadyExistsException} unless that call creates the file. */
+  /**
+   * Makes opening by path throw {@link java.nio.file.FileAlreadyExistsException} unless that call creates the
+   * file. Other opens of that path in this process wait until the creator has it.
+   */
   public FileOptions withCreateNew(boolean createNew) {
     Values changed = values.copy();
     changed.createNew = createNew;

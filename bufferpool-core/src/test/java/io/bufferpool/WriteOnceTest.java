@@ -14,6 +14,7 @@ import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.OddFileSystem;
 import io.bufferpool.testing.RecordingLog;
+import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.NonWritableChannelException;
@@ -22,6 +23,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +40,25 @@ class WriteOnceTest {
     file.allocate().close();
     put(file, 0, value);
     return file;
+  }
+
+  @Test
+  void aReaderThatSeesANewNameNeverGetsInBeforeItsCreator() throws Exception {
+    OddFileSystem system = new OddFileSystem();
+    Path path = system.wrap(folder.resolve("new"));
+    AtomicReference<Task<PagedFile>> reader = new AtomicReference<>();
+    try (BufferPool pool = small(8).build()) {
+      // The folder is forced after the file is made, and before it is opened.
+      system.beforeFolderForce = forced -> {
+        system.beforeFolderForce = later -> {};
+        reader.set(Task.call(() -> pool.open(path, READ_ONLY)));
+        reader.get().awaitParkedOrDone();
+      };
+      PagedFile made = pool.open(path, FileOptions.defaults().withCreateNew(true));
+      made.allocate().close();
+      put(made, 0, 7);
+      assertEquals(7, get(reader.get().join(), 0));
+    }
   }
 
   @Test

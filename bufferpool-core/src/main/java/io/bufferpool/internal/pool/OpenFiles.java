@@ -89,17 +89,41 @@ final class OpenFiles {
   PagedFile open(Path path, @Nullable FileOptions options) throws IOException {
     checkOpen();
     FileOptions chosen = checked(options);
-    if (chosen.createNew() && !chosen.lazyForce()) {
-      FileNames.createNew(path);
-    } else if (chosen.lazyForce() && !chosen.readOnly()) {
-      FileNames.createLazily(path, chosen.createNew());
+    if (chosen.createNew()) {
+      return create(path, chosen);
+    }
+    // Each of these creates a missing file outside the lock.
+    if (chosen.lazyForce() && !chosen.readOnly()) {
+      FileNames.createLazily(path, false);
     } else {
       FileNames.identify(path, !chosen.readOnly());
-    } // Each of these creates it outside the lock.
+    }
+    Path realPath = path.toRealPath();
+    FileNames.awaitCreator(realPath, new Deadline(timeoutNanos));
+    return openExisting(path, realPath, options);
+  }
 
+  /** Keeps other opens of the name waiting, since a reader that came first would lock the creator out. */
+  private PagedFile create(Path path, FileOptions options) throws IOException {
+    Path realPath = FileNames.beginCreation(path, new Deadline(timeoutNanos));
+    try {
+      if (options.lazyForce()) {
+        FileNames.createLazily(path, true);
+      } else {
+        FileNames.createNew(path);
+      }
+      return openExisting(path, realPath, options);
+    } finally {
+      FileNames.endCreation(realPath);
+    }
+  }
+
+  private PagedFile openExisting(Path path, Path realPath, @Nullable FileOptions options)
+      throws IOException {
+    FileOptions chosen = options == null ? FileOptions.defaults() : options;
     return open(
         () -> FileNames.storeOf(FileNames.identify(path, !chosen.readOnly())),
-        path.toRealPath(),
+        realPath,
         options,
         () -> register(path, chosen));
   }
