@@ -6,6 +6,7 @@ import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.Withheld;
 import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,6 +26,9 @@ public final class ChangeSets {
   private final SlowPath slow;
   private final AtomicInteger pages = new AtomicInteger();
 
+  /** The size that a resize under way aims at. */
+  private volatile int comingFrames = Integer.MAX_VALUE;
+
   private record Member(Entrance entrance, long page, Withheld.Before before) {}
 
   public ChangeSets(SlowPath slow) {
@@ -39,8 +43,18 @@ public final class ChangeSets {
     return Math.max(frames / SHARE_DIVISOR, Math.min(MIN_PAGES, frames - 1));
   }
 
-  /** Refuses a pool size in which the open sets would have more than their share. */
-  public void checkFitIn(int frames) {
+  /** Runs a resize, unless the open sets would have more than their share of the new size. They keep to it meanwhile. */
+  public void resizing(int frames, Failures.Step resize) throws IOException {
+    comingFrames = frames > 0 ? frames : Integer.MAX_VALUE;
+    try {
+      checkFitIn(frames);
+      resize.run();
+    } finally {
+      comingFrames = Integer.MAX_VALUE;
+    }
+  }
+
+  private void checkFitIn(int frames) {
     int now = pages.get();
     if (frames > 0 && now > limitOf(frames)) {
       throw new IllegalArgumentException(
@@ -61,7 +75,7 @@ public final class ChangeSets {
   }
 
   private void reserve() throws PoolExhaustedException {
-    int frames = slow.allocator.frames();
+    int frames = Math.min(comingFrames, slow.allocator.frames());
     int limit = limitOf(frames);
     if (pages.getAndUpdate(now -> now < limit ? now + 1 : now) >= limit) {
       throw new PoolExhaustedException(
@@ -156,13 +170,15 @@ public final class ChangeSets {
     public void close() throws IOException {
       ended = true;
       while (!members.isEmpty()) {
-        rollBack(members.get(members.size() - 1));
-        members.remove(members.size() - 1);
-        pages.decrementAndGet();
+        if (tryRollBack(members.get(members.size() - 1))) {
+          members.remove(members.size() - 1);
+          pages.decrementAndGet();
+        }
       }
     }
 
-    private void rollBack(Member member) throws IOException {
+    /** Returns false if a close of the file began meanwhile. */
+    private boolean tryRollBack(Member member) throws IOException {
       CachedFile file = member.entrance().file;
       // A close has dropped the page if it succeeds, and leaves it to be rolled back if it fails.
       if (!Backoff.until(
@@ -177,8 +193,14 @@ public final class ChangeSets {
           cursor.putBytes(0, member.before().bytes());
           cursor.markUnchanged();
           file.withheld().remove(member.page());
+        } catch (IllegalStateException e) {
+          if (!file.isClosing()) {
+            throw e;
+          }
+          return false;
         }
       }
+      return true;
     }
 
     private void checkOpen() {

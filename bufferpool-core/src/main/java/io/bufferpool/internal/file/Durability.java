@@ -127,6 +127,16 @@ public final class Durability {
     forceBefore(ALL_FORCED, deadline, inherited);
   }
 
+  /** Makes all writes durable, also those of earlier owners. Returns false if a close came first and left some unforced. */
+  public boolean forceAll(Deadline deadline) throws IOException {
+    deadline.lock(forceLock, "another force of the file");
+    try {
+      return forceBefore(ALL_FORCED, deadline, true) == ALL_FORCED && !neverForced;
+    } finally {
+      forceLock.unlock();
+    }
+  }
+
   /** As {@link #force}, but only if redo from an LSN would miss some write. Returns a point from which redo misses none. */
   public long forceBefore(long lsn, Deadline deadline, boolean inherited) throws IOException {
     deadline.lock(forceLock, "another force of the file");

@@ -27,6 +27,10 @@ public final class Withheld {
     return get(page) != null;
   }
 
+  public boolean isEmpty() {
+    return pages.isEmpty();
+  }
+
   public void put(long page, Before before) {
     used = true;
     pages.put(page, before);

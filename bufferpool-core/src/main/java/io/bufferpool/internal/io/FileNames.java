@@ -1,7 +1,5 @@
 package io.bufferpool.internal.io;
 
-import io.bufferpool.internal.support.Backoff;
-import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -15,7 +13,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,35 +39,7 @@ public final class FileNames {
   /** New files whose names are not yet durable. Whoever opens one to write it forces its folder first. */
   private static final Set<Object> UNFORCED = ConcurrentHashMap.newKeySet();
 
-  /** The real paths of files that are being created exclusively, until their creators have them open. */
-  private static final Set<Path> CREATING = ConcurrentHashMap.newKeySet();
-
   private FileNames() {}
-
-  /** Claims a name before its file is created, and returns the real path to give to {@link #endCreation}. */
-  public static Path beginCreation(Path path, Deadline deadline) throws IOException {
-    Path absolute = path.toAbsolutePath();
-    Path folder = absolute.getParent();
-    Path realPath = folder == null ? absolute : folder.toRealPath().resolve(absolute.getFileName());
-    awaitName(() -> CREATING.add(realPath), realPath, deadline);
-    return realPath;
-  }
-
-  public static void endCreation(Path realPath) {
-    CREATING.remove(realPath);
-  }
-
-  /** Waits until whoever has just created a file has opened it. */
-  public static void awaitCreator(Path realPath, Deadline deadline) throws IOException {
-    awaitName(() -> !CREATING.contains(realPath), realPath, deadline);
-  }
-
-  private static void awaitName(BooleanSupplier free, Path realPath, Deadline deadline)
-      throws IOException {
-    if (!Backoff.until(free, deadline)) {
-      throw deadline.timeout("the creation of " + realPath, "Find the call that is stuck");
-    }
-  }
 
   /** Returns a value that is equal for all names of one file, creating it durably if asked to. */
   public static Object identify(Path path, boolean create) throws IOException {
@@ -152,7 +121,7 @@ public final class FileNames {
   }
 
   static void release(Object identity) {
-    OPEN.remove(identity);
+    OPEN.remove(identity, OPENING);
   }
 
   /** Notes a store under its present identity and real path. */
@@ -167,6 +136,11 @@ public final class FileNames {
   /** Undoes {@link #enter}. */
   static void leave(FileStore store) {
     OPEN.remove(store.identity(), store);
+    stopExpecting(store);
+  }
+
+  /** Notes that a store is giving up its real path. */
+  static void stopExpecting(FileStore store) {
     EXPECTED.computeIfPresent(store.realPath(), (path, old) -> {
       Set<FileStore> left = new HashSet<>(old);
       left.remove(store);

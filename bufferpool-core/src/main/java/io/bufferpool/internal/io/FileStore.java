@@ -68,25 +68,39 @@ public final class FileStore implements PageStore {
    * @param directPageSize the size of the pages that go by direct I/O, or {@link #BUFFERED}
    */
   public static FileStore open(Path path, boolean readOnly, int directPageSize) throws IOException {
-    Object identity = FileNames.identify(path, !readOnly);
     try (Backoff backoff = new Backoff(Deadline.never())) {
-      while (!FileNames.reserve(identity)) {
-        FileStore open = FileNames.storeOf(identity);
-        if (!readOnly) {
-          throw FileLocks.inUse(path, "another pool or store of this process");
+      while (true) {
+        Object identity = FileNames.identify(path, !readOnly);
+        FileStore store = FileNames.reserve(identity)
+            ? openReserved(path, identity, readOnly, directPageSize)
+            : join(path, identity, readOnly, directPageSize != BUFFERED);
+        if (store != null && store.stillHas(path)) {
+          return store;
         }
-        if (open != null && open.isDirect() != (directPageSize != BUFFERED)) {
-          throw FileLocks.inUse(
-              path,
-              "another pool of this process, with" + (open.isDirect() ? "" : "out")
-                  + " direct I/O");
-        }
-        if (open != null && open.sharing.join()) {
-          return open;
-        }
-        backoff.pause(); // Another thread is opening or closing it.
+        backoff.pause();
       }
     }
+  }
+
+  /** Returns null if another thread is opening or closing the store. Its inode may be a new file's by now. */
+  private static @Nullable FileStore join(
+      Path path, Object identity, boolean readOnly, boolean direct) throws IOException {
+    FileStore open = FileNames.storeOf(identity);
+    if (open == null || open.sharing.isClosing()) {
+      return null;
+    }
+    if (!readOnly) {
+      throw FileLocks.inUse(path, "another pool or store of this process");
+    }
+    if (open.isDirect() != direct) {
+      throw FileLocks.inUse(
+          path, "another pool of this process, with" + (direct ? "out" : "") + " direct I/O");
+    }
+    return open.sharing.join() ? open : null;
+  }
+
+  private static FileStore openReserved(
+      Path path, Object identity, boolean readOnly, int directPageSize) throws IOException {
     FileLocks.Locked locked = null;
     try {
       locked = FileLocks.open(path, identity, readOnly);
@@ -102,6 +116,19 @@ public final class FileStore implements PageStore {
         FileNames.release(identity);
       }
       throw e;
+    }
+  }
+
+  /** Closes the store unless it has the name. Code outside the pool may have replaced the file during the open. */
+  private boolean stillHas(Path name) throws IOException {
+    boolean has = false;
+    try {
+      has = identity.equals(FileNames.identityOf(name));
+      return has;
+    } finally {
+      if (!has) {
+        close();
+      }
     }
   }
 
@@ -283,7 +310,11 @@ public final class FileStore implements PageStore {
       unforcedFolders.add(SafeChannels.folderOf(name));
       unforcedFolders.add(SafeChannels.folderOf(renamed));
     }
-    FileNames.leave(this);
+    if (identity instanceof Path) {
+      FileNames.leave(this);
+    } else {
+      FileNames.stopExpecting(this); // It must stay among the open stores throughout.
+    }
     FileNames.vacate(renamed);
     path = target;
     realPath = renamed;

@@ -27,6 +27,15 @@ final class Sharing {
     this.lock = locked.lock();
   }
 
+  boolean isClosing() {
+    guard.lock();
+    try {
+      return users == 0;
+    } finally {
+      guard.unlock();
+    }
+  }
+
   /** Adds a reader, or returns false if the file is closing. */
   boolean join() throws IOException {
     guard.lock();

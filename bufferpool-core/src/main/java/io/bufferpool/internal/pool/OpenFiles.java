@@ -11,6 +11,7 @@ import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Crc32cHook;
 import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
+import io.bufferpool.internal.io.NameClaim;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
@@ -25,7 +26,6 @@ import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Its lock is never held while a file is flushed or waited for.
  */
+@SuppressWarnings("try") // A claim does its work by being held.
 final class OpenFiles {
   private final FileHandle.Factory handles;
   private final Residents residents;
@@ -99,23 +100,26 @@ final class OpenFiles {
       FileNames.identify(path, !chosen.readOnly());
     }
     Path realPath = path.toRealPath();
-    FileNames.awaitCreator(realPath, new Deadline(timeoutNanos));
-    return openExisting(path, realPath, options);
+    try (NameClaim claim = claim(realPath)) {
+      return openExisting(path, realPath, options);
+    }
   }
 
-  /** Keeps other opens of the name waiting, since a reader that came first would lock the creator out. */
+  /** Keeps the name until the file is open, since a reader that came first would lock the creator out. */
   private PagedFile create(Path path, FileOptions options) throws IOException {
-    Path realPath = FileNames.beginCreation(path, new Deadline(timeoutNanos));
-    try {
+    Path name = NameClaim.nameOf(path);
+    try (NameClaim claim = claim(name)) {
       if (options.lazyForce()) {
         FileNames.createLazily(path, true);
       } else {
         FileNames.createNew(path);
       }
-      return openExisting(path, realPath, options);
-    } finally {
-      FileNames.endCreation(realPath);
+      return openExisting(path, name, options);
     }
+  }
+
+  private NameClaim claim(Path... names) throws IOException {
+    return NameClaim.take(new Deadline(timeoutNanos), names);
   }
 
   private PagedFile openExisting(Path path, Path realPath, @Nullable FileOptions options)
@@ -269,15 +273,23 @@ final class OpenFiles {
 
   void unlink(Path path) throws IOException {
     checkOpen();
-    unname(path, () -> Files.delete(path));
+    try (NameClaim claim = claim(NameClaim.nameOf(path))) {
+      unname(path, () -> Files.delete(path));
+    }
   }
 
   void rename(Path source, Path target) throws IOException {
     checkOpen();
-    Failures.Step move = () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
-    if (Files.exists(target) && Files.isSameFile(source, target)) {
-      return; // The system leaves two names of one file alone.
+    try (NameClaim claim = claim(NameClaim.nameOf(source), NameClaim.nameOf(target))) {
+      // The system leaves two names of one file alone.
+      if (!Files.exists(target) || !Files.isSameFile(source, target)) {
+        move(source, target);
+      }
     }
+  }
+
+  private void move(Path source, Path target) throws IOException {
+    Failures.Step move = () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
     // A rename takes two files' locks, so only one runs at a time.
     new Deadline(timeoutNanos).lock(renameLock, "another rename");
     try {
@@ -297,9 +309,7 @@ final class OpenFiles {
   /** Runs a call that takes a path from whatever file has it. */
   private void unname(Path path, Failures.Step call) throws IOException {
     SharedFile shared = sharedAt(path);
-    Path name = Objects.requireNonNull(path.toAbsolutePath().getParent())
-        .toRealPath()
-        .resolve(path.getFileName());
+    Path name = NameClaim.nameOf(path);
     if (shared == null || !shared.changeName(name, null, call)) {
       flusher.forget(name);
       call.run();

@@ -366,8 +366,9 @@ final class Pool implements BufferPool {
   public void resize(long bytes) throws IOException {
     openFiles.whileOpen(() -> {
       int before = frameCount;
-      changeSets.checkFitIn((int) Math.min(Integer.MAX_VALUE, bytes / frames.pageSize()));
-      resizer.resize(bytes);
+      changeSets.resizing(
+          (int) Math.min(Integer.MAX_VALUE, bytes / frames.pageSize()),
+          () -> resizer.resize(bytes));
       frameCount = (int) (bytes / frames.pageSize());
       if (adviceSince != null && frameCount != before) {
         startAdvice();

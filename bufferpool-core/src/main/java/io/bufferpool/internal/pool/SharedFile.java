@@ -7,6 +7,7 @@ import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
+import io.bufferpool.internal.io.NameClaim;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.write.Checkpointer;
@@ -70,7 +71,7 @@ final class SharedFile {
   private final Map<FileHandle, FileHandle> channelOwners = new HashMap<>();
   private final Map<FileHandle, Set<FileHandle>> channelsByOwner = new HashMap<>();
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
-  private final Map<FileHandle, Path> names = new HashMap<>();
+  private final Map<FileHandle, Path> names = new ConcurrentHashMap<>();
   private int writers;
 
   SharedFile(
@@ -237,16 +238,18 @@ final class SharedFile {
   /** Only readers stay. Once the file is written for good, other pools and processes may read it too. */
   private void closeLastWriter(List<FileHandle> going) throws IOException {
     going.forEach(each -> each.setClosed(true));
+    boolean mayStillChange = false;
     try {
       if (!file.durability().hasFailed()) {
         SeizedPages.awaitExclusiveHolds(file);
+        mayStillChange = !file.withheld().isEmpty(); // A change set can commit without a handle.
         flusher.flushChanges(file);
       }
     } catch (Throwable e) {
       going.forEach(each -> each.setClosed(false));
       throw e;
     }
-    if (file.store() instanceof FileStore local) {
+    if (!mayStillChange && file.store() instanceof FileStore local) {
       local.setWriting(false);
     }
   }
@@ -287,7 +290,7 @@ final class SharedFile {
   }
 
   void delete(FileHandle handle) throws IOException {
-    locked(() -> {
+    lockedWithName(handle, null, () -> {
       handle.checkOpen();
       Path name = names.get(handle);
       boolean livesOn = name != null && FileNames.hasOtherNames(name);
@@ -329,7 +332,7 @@ final class SharedFile {
   }
 
   void rename(FileHandle handle, Path target) throws IOException {
-    locked(() -> {
+    lockedWithName(handle, target, () -> {
       handle.checkOpen();
       Path name = names.get(handle);
       if (name == null || !(file.store() instanceof FileStore local)) {
@@ -410,6 +413,23 @@ final class SharedFile {
         orphans.add(channel);
       }
     }
+  }
+
+  /** Runs a step under the lock, with a claim on the handle's name, if it has one, and on a new one. */
+  @SuppressWarnings("try")
+  private void lockedWithName(FileHandle handle, @Nullable Path target, Failures.Step step)
+      throws IOException {
+    Deadline deadline = file.deadline();
+    for (Path name = names.get(handle); name != null; name = names.get(handle)) {
+      try (NameClaim claim =
+          NameClaim.take(deadline, name, target == null ? name : NameClaim.nameOf(target))) {
+        if (name.equals(names.get(handle))) { // Another rename may have come first.
+          locked(step);
+          return;
+        }
+      }
+    }
+    locked(step);
   }
 
   private void locked(Failures.Step step) throws IOException {

@@ -43,8 +43,11 @@ public final class Flusher {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
     beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
-    if (inherited || !file.options().lazyForce()) {
-      file.durability().force(file.deadline(), inherited);
+    if (inherited && !file.durability().forceAll(file.deadline())) {
+      throw file.closed();
+    }
+    if (!inherited && !file.options().lazyForce()) {
+      file.durability().force(file.deadline(), false);
     }
   }
 

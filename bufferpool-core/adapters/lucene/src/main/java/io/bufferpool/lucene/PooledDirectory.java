@@ -120,6 +120,9 @@ public final class PooledDirectory extends FSDirectory {
           path.toString(), null, "the directory's options are read-only");
     }
     Ring ring = Advice.of(context).ring();
+    if (isFresh(name) && Files.notExists(path)) {
+      dropFresh(name); // Another directory has deleted it, and a sync must not find the old file.
+    }
     PagedFile file = pool.open(path, options);
     return new OutputStreamIndexOutput(
         "PooledOutput(path=\"" + path + "\")",
@@ -148,6 +151,12 @@ public final class PooledDirectory extends FSDirectory {
       }
     }
     IOUtils.close(going);
+  }
+
+  private boolean isFresh(String name) {
+    synchronized (fresh) {
+      return fresh.containsKey(name);
+    }
   }
 
   private void dropFresh(String name) throws IOException {
@@ -180,6 +189,7 @@ public final class PooledDirectory extends FSDirectory {
   public void deleteFile(String name) throws IOException {
     dropFresh(name);
     super.deleteFile(name);
+    dropFresh(name); // Its output may have closed meanwhile.
   }
 
   @Override
