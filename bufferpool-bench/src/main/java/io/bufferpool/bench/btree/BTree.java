@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 public final class BTree implements Closeable {
   private final RedoLog log;
   private final TreeLog records;
+  private final RedoBound redo;
   private final BufferPool pool;
   private final PagedFile file;
   private final int valueBytes;
@@ -30,6 +31,7 @@ public final class BTree implements Closeable {
   private BTree(RedoLog log, BufferPool pool, PagedFile file, int valueBytes) {
     this.log = log;
     this.records = new TreeLog(log);
+    this.redo = new RedoBound(pool, log);
     this.pool = pool;
     this.file = file;
     this.valueBytes = valueBytes;
@@ -150,7 +152,7 @@ public final class BTree implements Closeable {
 
   /** Returns a session, for one thread at a time. Never blocks. */
   public Session session() {
-    return new Session(file, records, valueBytes);
+    return new Session(file, records, redo, valueBytes);
   }
 
   /** Blocks until every change so far is durable. Until then its record takes heap. */
@@ -163,16 +165,20 @@ public final class BTree implements Closeable {
     log.setRedoPoint(pool.checkpoint());
   }
 
-  /** Writes only the oldest pages, so that a recovery would have at most so many bytes of the present log to redo. Call it often. */
+  /**
+   * Keeps the log that a recovery would redo near a size, until the tree closes. Whenever the log is
+   * longer, this call or a writer writes the oldest pages. At one and a half times the size, all
+   * writers wait for that. {@link Long#MAX_VALUE} lifts the bound.
+   *
+   * @throws IllegalArgumentException if the size is negative
+   */
   public void boundRedo(long bytes) throws IOException {
-    if (redoBytes() > bytes) {
-      log.setRedoPoint(pool.checkpointTo(log.currentLsn() - bytes / 2));
-    }
+    redo.set(bytes);
   }
 
   /** Returns how much of the log a recovery would have to redo. Never blocks. */
   public long redoBytes() {
-    return log.currentLsn() - log.redoPoint();
+    return redo.redoBytes();
   }
 
   /** Copies the tree and the log that it needs to two empty stores, beside running sessions. To restore it, open the copies. Both are left open. */

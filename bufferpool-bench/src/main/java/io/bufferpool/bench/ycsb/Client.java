@@ -26,6 +26,7 @@ final class Client {
   private final SplittableRandom random;
   private final int id;
   private long writes;
+  private long mostRedoBytes;
 
   Client(BTree tree, Mix mix, Plan plan, Zipfian zipfian, int id) {
     this.tree = tree;
@@ -40,6 +41,7 @@ final class Client {
   /** Runs at least one operation, and more until a time. Returns their latencies in nanoseconds. */
   Histogram runUntil(long endNanos) throws IOException {
     Histogram latencies = new Histogram(3);
+    mostRedoBytes = 0;
     try (Session session = tree.session()) {
       long now = System.nanoTime();
       do {
@@ -50,6 +52,11 @@ final class Client {
       } while (now - endNanos < 0);
     }
     return latencies;
+  }
+
+  /** Returns the most log to redo that it saw in its last run. It looks after each write. */
+  long mostRedoBytes() {
+    return mostRedoBytes;
   }
 
   private void operate(Session session) throws IOException {
@@ -79,6 +86,7 @@ final class Client {
       session.put(key, Records.value(key, stamp));
       lastStamps[record] = stamp;
     }
+    mostRedoBytes = Math.max(mostRedoBytes, tree.redoBytes());
     if (writes % plan.commitEvery() == 0) {
       tree.commit();
     }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 
 /** One mix on one loaded tree: a warm-up, a checkpoint, the measured time, and an audit. */
@@ -21,7 +20,6 @@ final class Run {
 
   private final BTree tree;
   private final Plan plan;
-  private long mostRedoBytes;
   private final List<Client> clients = new ArrayList<>();
 
   Run(BTree tree, Mix mix, Plan plan) {
@@ -35,9 +33,11 @@ final class Run {
 
   Result measure() throws IOException {
     audit(); // Also brings in every page, if they fit.
+    if (plan.redoBytes() > 0) {
+      tree.boundRedo(plan.redoBytes());
+    }
     runClients(plan.millis() / 2);
     tree.checkpoint();
-    mostRedoBytes = 0;
     PoolStats before = tree.stats();
     long logBefore = tree.logBytes();
     long start = System.nanoTime();
@@ -49,7 +49,7 @@ final class Run {
         nanos,
         tree.stats().minus(before),
         tree.logBytes() - logBefore,
-        Math.max(mostRedoBytes, tree.redoBytes()));
+        clients.stream().mapToLong(Client::mostRedoBytes).max().orElseThrow());
     audit();
     return result;
   }
@@ -61,9 +61,6 @@ final class Run {
       FutureTask<Histogram> task = new FutureTask<>(() -> client.runUntil(end));
       new Thread(task, "ycsb-client-" + tasks.size()).start();
       tasks.add(task);
-    }
-    if (plan.redoBytes() > 0) {
-      boundRedoUntil(end);
     }
     Histogram latencies = new Histogram(3);
     Throwable failure = null;
@@ -83,16 +80,6 @@ final class Run {
       throw new IllegalStateException("A client failed", failure);
     }
     return latencies;
-  }
-
-  /** The log to redo is longest at the end of a step, just before the redo point moves. */
-  private void boundRedoUntil(long end) throws IOException {
-    while (System.nanoTime() - end < 0) {
-      long redoPoint = tree.logBytes() - tree.redoBytes();
-      tree.boundRedo(plan.redoBytes());
-      mostRedoBytes = Math.max(mostRedoBytes, tree.logBytes() - redoPoint);
-      LockSupport.parkNanos(1_000_000);
-    }
   }
 
   /** Throws unless every insert is there, and every record has some client's last write to it. */

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.bench.crash.SimulatedDisk;
+import io.bufferpool.bench.log.RedoLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -105,12 +107,12 @@ class BTreeCrashTest {
     AtomicLong made = new AtomicLong();
     long before;
     try (BTree tree = open(new SimulatedDisk(1, 64))) {
+      tree.boundRedo(20_000);
       AtomicBoolean done = new AtomicBoolean();
       FutureTask<Void> writer = new FutureTask<>(() -> {
         try (Session session = tree.session()) {
           for (long step = 0; !done.get(); made.set(++step)) {
             session.put(step * 37 % 500, Trees.value(step));
-            tree.boundRedo(20_000);
           }
         }
         return null;
@@ -134,6 +136,45 @@ class BTreeCrashTest {
       assertTrue(last >= before - 1);
       LongStream.rangeClosed(0, last).forEach(step -> committed.put(step * 37 % 500, step));
       assertEquals(committed, found);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void writersCannotOutrunTheBoundOnTheLogToRedo(int chosen) throws Exception {
+    mode = chosen;
+    long bound = 20_000;
+    SimulatedDisk disk = new SimulatedDisk(1, 64);
+    AtomicLong most = new AtomicLong();
+    try (BTree tree = open(disk)) {
+      assertThrows(IllegalArgumentException.class, () -> tree.boundRedo(-1));
+      tree.boundRedo(bound);
+      List<Callable<Void>> writers = new ArrayList<>();
+      for (int id = 0; id < 3; id++) {
+        long key = id * 1000L;
+        writers.add(() -> {
+          try (Session session = tree.session()) {
+            for (long step = 0; step < 5000; step++) {
+              session.put(key, Trees.value(step));
+              most.accumulateAndGet(tree.redoBytes(), Math::max);
+            }
+          }
+          return null;
+        });
+        committed.put(key, 4999L);
+      }
+      Trees.together(writers);
+      assertTrue(tree.logBytes() > 10 * bound, "the log must pass its bound many times");
+      assertTrue(most.get() <= 2 * bound, most + " bytes were left to redo");
+      tree.commit();
+      tree.abandon();
+    }
+    disk.cutPower();
+    try (RedoLog log = RedoLog.open(disk.open("log"))) {
+      assertTrue(log.currentLsn() - log.redoPoint() <= 2 * bound);
+    }
+    try (BTree tree = open(disk)) {
+      checkRecovered(tree);
     }
   }
 
@@ -197,6 +238,9 @@ class BTreeCrashTest {
         } else if (random.nextInt(20) == 0) {
           tree.boundRedo(2000);
           assertTrue(tree.redoBytes() <= 2000);
+          if (random.nextInt(4) > 0) {
+            tree.boundRedo(Long.MAX_VALUE);
+          }
         }
       }
     }
