@@ -76,6 +76,7 @@ public interface BufferPool extends Closeable {
    * Gives a file another name atomically, whether or not it is open. A file that had the new name loses it, as by {@link #unlink}. Handles on both go on working. It forces nothing: an open file's next
    * {@link PagedFile#flush} makes its new name durable. Blocks on the file system.
    *
+   * @throws FileInUseException if another pool or store of this process has the source open for writing
    * @throws IOException if there is no such file, or the system refuses
    */
   void rename(Path source, Path target) throws IOException;

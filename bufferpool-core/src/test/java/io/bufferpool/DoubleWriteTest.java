@@ -148,7 +148,7 @@ class DoubleWriteTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"truncated", "deleted", "renamed", "renamedOver"})
+  @ValueSource(strings = {"truncated", "deleted", "renamed", "renamedThroughALink", "renamedOver"})
   void aCopyNeverComesBackOverAPageThatWasMadeAgain(String how) throws IOException {
     Path path = folder.resolve("table");
     BufferPool pool = pool();
@@ -160,6 +160,11 @@ class DoubleWriteTest {
       case "truncated" -> file.truncate(0);
       case "deleted" -> file.delete();
       case "renamed" -> file.rename(folder.resolve("other"));
+      case "renamedThroughALink" -> {
+        file.close();
+        Path linked = Files.createSymbolicLink(folder.resolve("link"), folder);
+        pool.rename(linked.resolve("table"), folder.resolve("other"));
+      }
       default -> {
         file.close();
         pool.open(folder.resolve("new"), CHECKED).rename(path);

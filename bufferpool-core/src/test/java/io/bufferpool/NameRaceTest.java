@@ -1,5 +1,6 @@
 package io.bufferpool;
 
+import static io.bufferpool.testing.Pools.createLazily;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
@@ -27,10 +28,7 @@ class NameRaceTest {
   Path folder;
 
   private PagedFile create(BufferPool pool, String name, long value) throws IOException {
-    PagedFile file = pool.open(folder.resolve(name), LAZY.withCreateNew(true));
-    file.allocate().close();
-    put(file, 0, value);
-    return file;
+    return createLazily(pool, folder.resolve(name), value);
   }
 
   private long read(BufferPool pool, String name) throws IOException {
@@ -110,6 +108,91 @@ class NameRaceTest {
               Thread.onSpinWait();
             }
           });
+    }
+  }
+
+  @Test
+  void anOpenThatMayCreateNeverMissesAFileThatIsBeingUnlinked() throws Exception {
+    Path path = folder.resolve("flickering");
+    try (BufferPool pool = small(16).build()) {
+      race(
+          () -> {
+            pool.open(path, LAZY).close();
+            pool.unlink(path);
+          },
+          () -> pool.open(path, LAZY).close());
+      assertEquals(List.of(), pool.files());
+    }
+  }
+
+  @Test
+  void aRenameOntoAFileThatIsClosingLeavesItTheDoubleWriteFile() throws Exception {
+    FileOptions checked = FileOptions.defaults().withHook(PageHook.crc32c(8));
+    try (BufferPool pool = small(8).doubleWrite(folder.resolve("double")).build()) {
+      PagedFile source = pool.open(folder.resolve("source"), checked);
+      PagedFile target = pool.open(folder.resolve("target"), checked);
+      source.allocate().close();
+      put(source, 0, 7);
+      List<Task<Void>> calls;
+      try (PageCursor held = target.allocate()) { // The close waits for it, and then writes it.
+        held.putLong(0, 1);
+        calls = List.of(
+            Task.run(target::close).awaitParked(),
+            Task.run(() -> pool.rename(folder.resolve("source"), folder.resolve("target")))
+                .awaitParked());
+      }
+      Task.joinAll(calls);
+      source.close();
+      assertEquals(7, get(pool.open(folder.resolve("target"), checked), 0));
+    }
+  }
+
+  @Test
+  void aHandleOpenedThroughALinkThatIsReplacedKnowsItsOwnFile() throws Exception {
+    try (BufferPool pool = small(8).build()) {
+      create(pool, "new", 2).close();
+      PagedFile old = create(pool, "old", 1);
+      Path link = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("old"));
+      Task<Void> rename;
+      Task<PagedFile> open;
+      try (PageCursor held = old.write(0)) { // The rename keeps the name "old" while it waits.
+        held.putLong(0, 3);
+        rename = Task.run(() -> old.rename(folder.resolve("older"))).awaitParked();
+        open = Task.call(() -> pool.open(link, LAZY)).awaitParked();
+        pool.rename(folder.resolve("new"), link);
+      }
+      rename.join();
+      PagedFile opened = open.join();
+      assertEquals(2, get(opened, 0));
+      opened.delete();
+      assertFalse(Files.exists(link));
+      assertEquals(3, get(old, 0));
+    }
+  }
+
+  @Test
+  void aPoolDoesNotRenameAFileThatAnotherIsWriting() throws IOException {
+    try (BufferPool pool = small(8).build();
+        BufferPool other = small(8).build()) {
+      Path first = folder.resolve("first");
+      Path second = folder.resolve("second");
+      PagedFile writer = create(pool, "first", 1);
+      PagedFile reader = pool.open(first, READING);
+      assertThrows(FileInUseException.class, () -> other.rename(first, second));
+      writer.close();
+      other.rename(first, second);
+      assertEquals(List.of(1L, 1L), List.of(get(reader, 0), read(other, "second")));
+    }
+  }
+
+  @Test
+  void deletingAFileThatHasLostItsNameKeepsTheChangesForItsOtherOne() throws IOException {
+    try (BufferPool pool = small(8).build()) {
+      PagedFile file = create(pool, "first", 5);
+      Files.createLink(folder.resolve("second"), folder.resolve("first"));
+      pool.unlink(folder.resolve("first"));
+      file.delete();
+      assertEquals(5, read(pool, "second"));
     }
   }
 

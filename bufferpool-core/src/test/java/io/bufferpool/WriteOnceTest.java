@@ -1,6 +1,7 @@
 package io.bufferpool;
 
 import static io.bufferpool.testing.Failures.assertRefused;
+import static io.bufferpool.testing.Pools.createLazily;
 import static io.bufferpool.testing.Pools.evictAll;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.put;
@@ -26,6 +27,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an engine of write-once files needs: lazy forces, readers beside a writer, and names that change under open handles. */
 class WriteOnceTest {
@@ -36,14 +39,12 @@ class WriteOnceTest {
   Path folder;
 
   private PagedFile create(BufferPool pool, String name, long value) throws IOException {
-    PagedFile file = pool.open(folder.resolve(name), LAZY.withCreateNew(true));
-    file.allocate().close();
-    put(file, 0, value);
-    return file;
+    return createLazily(pool, folder.resolve(name), value);
   }
 
-  @Test
-  void aReaderThatSeesANewNameNeverGetsInBeforeItsCreator() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReaderThatSeesANewNameNeverGetsInBeforeItsCreator(boolean createNew) throws Exception {
     OddFileSystem system = new OddFileSystem();
     Path path = system.wrap(folder.resolve("new"));
     AtomicReference<Task<PagedFile>> reader = new AtomicReference<>();
@@ -54,7 +55,7 @@ class WriteOnceTest {
         reader.set(Task.call(() -> pool.open(path, READ_ONLY)));
         reader.get().awaitParkedOrDone();
       };
-      PagedFile made = pool.open(path, FileOptions.defaults().withCreateNew(true));
+      PagedFile made = pool.open(path, FileOptions.defaults().withCreateNew(createNew));
       made.allocate().close();
       put(made, 0, 7);
       assertEquals(7, get(reader.get().join(), 0));

@@ -3,11 +3,13 @@ package io.bufferpool.testing;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.FileOptions;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import io.bufferpool.PartitionStats;
 import io.bufferpool.Topology;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 
 /** Small pools, and the steps that many tests take on them. */
@@ -43,6 +45,15 @@ public final class Pools {
   /** Returns the first long of an unchanged page of a {@link #stamped} store. */
   public static long stamp(long page) {
     return SALT + page * PAGE;
+  }
+
+  /** Makes a file that is forced only when asked, of one page that starts with a value. */
+  public static PagedFile createLazily(BufferPool pool, Path path, long value) throws IOException {
+    PagedFile file =
+        pool.open(path, FileOptions.defaults().withLazyForce(true).withCreateNew(true));
+    file.allocate().close();
+    put(file, 0, value);
+    return file;
   }
 
   /** Reads the first long of a page under a shared hold. */

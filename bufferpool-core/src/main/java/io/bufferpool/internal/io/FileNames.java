@@ -163,6 +163,15 @@ public final class FileNames {
     }
   }
 
+  /** Returns the real path that a file has, or would have if it were created. */
+  public static Path realPathOf(Path path) throws IOException {
+    try {
+      return path.toRealPath();
+    } catch (NoSuchFileException e) {
+      return NameClaim.nameOf(followLinks(path));
+    }
+  }
+
   /** Returns the file that a dangling link names, which is the one to create. */
   private static Path followLinks(Path path) throws IOException {
     Path target = path;
@@ -187,8 +196,12 @@ public final class FileNames {
     } catch (FileAlreadyExistsException e) {
       // Somebody else made it first, which is as good.
     } catch (NoSuchFileException e) {
-      throw new NoSuchFileException(
-          path.toString(), null, "its folder does not exist; create that first");
+      throw noFolder(path);
     }
+  }
+
+  static NoSuchFileException noFolder(Path path) {
+    return new NoSuchFileException(
+        path.toString(), null, "its folder does not exist; create that first");
   }
 }

@@ -155,6 +155,11 @@ public final class FileStore implements PageStore {
     sharing.setWriting(writing);
   }
 
+  /** Throws if its owner may write it. */
+  public void checkNoWriter() throws IOException {
+    sharing.checkNoWriter();
+  }
+
   /** Puts off closing another descriptor of the file until nobody needs its lock. */
   void atLastClose(Runnable action) {
     sharing.atLastClose(action);
@@ -333,7 +338,8 @@ public final class FileStore implements PageStore {
     }
   }
 
-  private boolean isNamed(Path name) throws IOException {
+  /** Tells whether a name is this file's now. */
+  public boolean isNamed(Path name) throws IOException {
     return Files.isRegularFile(name) && identity.equals(FileNames.identityOf(name));
   }
 

@@ -3,6 +3,7 @@ package io.bufferpool.internal.io;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
@@ -38,7 +39,11 @@ public final class NameClaim implements AutoCloseable {
   public static Path nameOf(Path path) throws IOException {
     Path absolute = path.toAbsolutePath();
     Path folder = absolute.getParent();
-    return folder == null ? absolute : folder.toRealPath().resolve(absolute.getFileName());
+    try {
+      return folder == null ? absolute : folder.toRealPath().resolve(absolute.getFileName());
+    } catch (NoSuchFileException e) {
+      throw FileNames.noFolder(path);
+    }
   }
 
   private boolean tryTake() {

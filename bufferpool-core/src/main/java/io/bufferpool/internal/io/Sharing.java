@@ -40,11 +40,20 @@ final class Sharing {
   boolean join() throws IOException {
     guard.lock();
     try {
+      checkNoWriter();
+      users += users > 0 ? 1 : 0;
+      return users > 0;
+    } finally {
+      guard.unlock();
+    }
+  }
+
+  void checkNoWriter() throws IOException {
+    guard.lock();
+    try {
       if (users > 0 && !lock.isShared()) {
         throw FileLocks.inUse(path, "another pool or store of this process");
       }
-      users += users > 0 ? 1 : 0;
-      return users > 0;
     } finally {
       guard.unlock();
     }

@@ -90,31 +90,30 @@ final class OpenFiles {
   PagedFile open(Path path, @Nullable FileOptions options) throws IOException {
     checkOpen();
     FileOptions chosen = checked(options);
-    if (chosen.createNew()) {
-      return create(path, chosen);
-    }
-    // Each of these creates a missing file outside the lock.
-    if (chosen.lazyForce() && !chosen.readOnly()) {
-      FileNames.createLazily(path, false);
-    } else {
-      FileNames.identify(path, !chosen.readOnly());
-    }
-    Path realPath = path.toRealPath();
-    try (NameClaim claim = claim(realPath)) {
-      return openExisting(path, realPath, options);
+    Path name = NameClaim.nameOf(path);
+    // A link's target is claimed too. Where the link leads is certain only under the claim.
+    for (Path realPath = name, found; ; realPath = found) {
+      try (NameClaim claim = claim(name, realPath)) {
+        found = chosen.createNew() ? name : FileNames.realPathOf(name);
+        if (found.equals(realPath)) {
+          create(path, chosen);
+          return openExisting(path, realPath, options);
+        }
+      }
     }
   }
 
-  /** Keeps the name until the file is open, since a reader that came first would lock the creator out. */
-  private PagedFile create(Path path, FileOptions options) throws IOException {
-    Path name = NameClaim.nameOf(path);
-    try (NameClaim claim = claim(name)) {
-      if (options.lazyForce()) {
-        FileNames.createLazily(path, true);
-      } else {
-        FileNames.createNew(path);
-      }
-      return openExisting(path, name, options);
+  /** Makes a missing file, outside the pool's lock. The claim keeps out a reader, which would lock the creator out if it came first. */
+  private static void create(Path path, FileOptions options) throws IOException {
+    if (options.readOnly()) {
+      return;
+    }
+    if (options.lazyForce()) {
+      FileNames.createLazily(path, options.createNew());
+    } else if (options.createNew()) {
+      FileNames.createNew(path);
+    } else {
+      FileNames.identify(path, true);
     }
   }
 
@@ -289,20 +288,33 @@ final class OpenFiles {
   }
 
   private void move(Path source, Path target) throws IOException {
-    Failures.Step move = () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
     // A rename takes two files' locks, so only one runs at a time.
     new Deadline(timeoutNanos).lock(renameLock, "another rename");
     try {
-      Path name = source.toRealPath(LinkOption.NOFOLLOW_LINKS);
-      SharedFile moved = sharedAt(source);
-      Failures.Step replace = () -> unname(target, move);
-      if (moved == null || !moved.changeName(source.toRealPath(), target, replace)) {
-        replace.run();
-        FileNames.vacate(name);
-        flusher.forget(name);
+      SharedFile replaced = sharedAt(target);
+      if (replaced == null) {
+        moveOnto(source, target);
+      } else { // Both files' locks come before the double-write lock, which the move takes.
+        replaced.locked(() -> moveOnto(source, target));
       }
     } finally {
       renameLock.unlock();
+    }
+  }
+
+  private void moveOnto(Path source, Path target) throws IOException {
+    Path name = NameClaim.nameOf(source);
+    FileStore store = storeAt(source);
+    SharedFile moved = sharedFor(store);
+    if (moved == null && store != null) {
+      store.checkNoWriter(); // It would go on under the old name.
+    }
+    Failures.Step replace =
+        () -> unname(target, () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE));
+    if (moved == null || !moved.changeName(source.toRealPath(), target, replace)) {
+      replace.run();
+      FileNames.vacate(name);
+      flusher.forget(name);
     }
   }
 
@@ -318,10 +330,17 @@ final class OpenFiles {
   }
 
   private @Nullable SharedFile sharedAt(Path path) throws IOException {
-    FileStore store = Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
+    return sharedFor(storeAt(path));
+  }
+
+  private @Nullable SharedFile sharedFor(@Nullable FileStore store) {
+    return store == null ? null : byStore.get(new StoreIdentity(store));
+  }
+
+  private static @Nullable FileStore storeAt(Path path) throws IOException {
+    return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
         ? FileNames.storeOf(FileNames.identify(path, false))
         : null;
-    return store == null ? null : byStore.get(new StoreIdentity(store));
   }
 
   void checkOpen() {

@@ -74,6 +74,9 @@ final class SharedFile {
   private final Map<FileHandle, Path> names = new ConcurrentHashMap<>();
   private int writers;
 
+  /** Whether the pool has removed one of its names, and left it others. */
+  private boolean outlivedAName;
+
   SharedFile(
       CachedFile file,
       Object identity,
@@ -273,6 +276,8 @@ final class SharedFile {
           } else if (lastName) {
             file.markDeleted();
             checkpointer.forget(identity);
+          } else {
+            outlivedAName = true;
           }
         });
       }
@@ -293,7 +298,7 @@ final class SharedFile {
     lockedWithName(handle, null, () -> {
       handle.checkOpen();
       Path name = names.get(handle);
-      boolean livesOn = name != null && FileNames.hasOtherNames(name);
+      boolean livesOn = name != null && hasOtherNames(name);
       if (channels.isEmpty()) {
         end(livesOn ? Ending.FLUSH : Ending.FORGET, () -> deleteStore(name, livesOn));
         return;
@@ -313,6 +318,13 @@ final class SharedFile {
       }
       remove(going);
     });
+  }
+
+  private boolean hasOtherNames(Path name) throws IOException {
+    if (file.store() instanceof FileStore local && local.isNamed(name)) {
+      return FileNames.hasOtherNames(name);
+    }
+    return outlivedAName && !file.isDeleted();
   }
 
   /** A file that lives on under another name only loses this one, and keeps its changes. */
@@ -432,13 +444,15 @@ final class SharedFile {
     locked(step);
   }
 
-  private void locked(Failures.Step step) throws IOException {
+  /** Runs a step that no close, delete or rename of this file runs beside. */
+  void locked(Failures.Step step) throws IOException {
     file.deadline().lock(lock, "another close, delete or rename of the file");
     try {
       step.run();
     } finally {
       lock.unlock();
-      for (PagedChannel orphan; (orphan = orphans.poll()) != null; ) {
+      for (PagedChannel orphan;
+          !lock.isHeldByCurrentThread() && (orphan = orphans.poll()) != null; ) {
         orphan.closeWithFile();
       }
     }
