@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +69,27 @@ class DoubleWriteTest {
     try (PagedFile file = pool.open(zeroed(64), CHECKED)) {
       for (int step = 0; step < 1000; step++) {
         put(file, step * 7 % 64, step);
+      }
+    }
+  }
+
+  @Test
+  void oneForceServesManyVictimsOfASmallPool() throws IOException {
+    MemoryStore copies = MemoryStore.zeroed(0);
+    try (BufferPool pool =
+        small(1000).backgroundWriter(false).doubleWrite(copies).build()) {
+      PagedFile file = pool.open(zeroed(10_000), CHECKED);
+      Random random = new Random(1);
+      long[] values = new long[10_000];
+      for (int step = 1; step <= 40_000; step++) {
+        int page = (int) Math.pow(values.length, random.nextDouble());
+        values[page] = step;
+        put(file, page, step);
+      }
+      long perForce = pool.stats().writes(WriteCause.EVICTION) / copies.count(Op.FORCE);
+      assertTrue(perForce >= 80, "a force served " + perForce + " pages");
+      for (int page = 0; page < values.length; page++) {
+        assertEquals(values[page], get(file, page));
       }
     }
   }

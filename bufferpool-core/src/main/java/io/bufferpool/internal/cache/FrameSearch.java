@@ -45,6 +45,9 @@ public final class FrameSearch {
   /** After passing over so many dirty victims it stops asking the evictor, which ages pages as it goes. */
   private static final int MAX_PASSED_OVER = 64;
 
+  /** With the victim itself, these fill one batch of the double-write file. */
+  private static final int MAX_NEXT_VICTIMS = 255;
+
   private static final long WRITE_PATIENCE_NANOS = 1_000_000_000;
 
   /** What a search will put up with, in the order of trying. */
@@ -268,6 +271,7 @@ public final class FrameSearch {
       }
       if (probe.file().isRepairable()) {
         writer.tryWriteEach(probe.file(), withNextVictims(target, frame), WriteCause.EVICTION);
+        target.evictor().waitedForForce();
       } else {
         writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
       }
@@ -289,7 +293,7 @@ public final class FrameSearch {
     FrameProbe next = residents.probe();
     LongStream.Builder pages = LongStream.builder().add(probe.page());
     for (int step = 1, found = 0;
-        step < Math.min(target.frames(), MAX_INSPECTED / 8) && found < MAX_PASSED_OVER;
+        step < Math.min(target.frames(), MAX_INSPECTED / 2) && found < MAX_NEXT_VICTIMS;
         step++) {
       if (next.find(target.address((frame + step) % target.frames()))
           && next.file().equals(probe.file())

@@ -43,6 +43,11 @@ final class Adaptive implements Evictor {
   /** A small pool keeps up to this many frames COOL, so that cleaning ahead has room to work. */
   private static final int SMALL_POOL_COOL = 64;
 
+  /** Each force that a miss waits for raises the COOL share by a step, up to a quarter of the frames and no more than this. */
+  private static final int BATCHING_COOL = 256;
+
+  private static final int BATCHING_STEP = 16;
+
   private static final int LOOKS_PER_REQUEST = 2;
 
   // In uses: what counts as often, what is far less, and what a write is worth.
@@ -155,6 +160,16 @@ final class Adaptive implements Evictor {
     long since = (evictions(demoted).get() / now.timeUnit() - note) & TIME;
     if (since * now.timeUnit() < now.margin()) {
       coolTarget.set(now.clampCool(coolTarget.get() + (demoted ? -SHARE_STEP : SHARE_STEP)));
+    }
+  }
+
+  @Override
+  public void waitedForForce() {
+    Sized now = sized;
+    int most = Math.min(now.frames() / 4, BATCHING_COOL);
+    int target = coolTarget.get();
+    if (target < most) {
+      coolTarget.set(now.clampCool(Math.min(most, target + BATCHING_STEP)));
     }
   }
 
