@@ -7,6 +7,7 @@ import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.PhraseQuery;
+import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.SortField;
 import org.apache.lucene.search.TermQuery;
@@ -17,7 +18,8 @@ enum Search {
   TERM(4000),
   PHRASE(200),
   SORTED(1000),
-  STORED_FIELDS(1000);
+  STORED_FIELDS(1000),
+  TERM_AND_FETCH(200);
 
   private static final int TOP = 10;
   private static final Sort BY_PRICE = new Sort(new SortField("price", SortField.Type.LONG));
@@ -44,10 +46,8 @@ enum Search {
                   TOP));
             case SORTED -> digest(searcher.search(term(random), TOP, BY_PRICE));
             case STORED_FIELDS ->
-              stored
-                  .document(random.nextInt(searcher.getIndexReader().maxDoc()))
-                  .get("body")
-                  .hashCode();
+              fetch(stored, random.nextInt(searcher.getIndexReader().maxDoc()));
+            case TERM_AND_FETCH -> fetchAll(stored, searcher.search(term(random), TOP));
           };
     }
     return digest;
@@ -55,6 +55,18 @@ enum Search {
 
   private static TermQuery term(SplittableRandom random) {
     return new TermQuery(new Term("body", Corpus.word(random, 100, 50_000)));
+  }
+
+  private static long fetch(StoredFields stored, int document) throws IOException {
+    return stored.document(document).get("body").hashCode();
+  }
+
+  private static long fetchAll(StoredFields stored, TopDocs found) throws IOException {
+    long digest = 0;
+    for (ScoreDoc hit : found.scoreDocs) {
+      digest = 31 * digest + fetch(stored, hit.doc);
+    }
+    return digest;
   }
 
   private static long digest(TopDocs found) {

@@ -16,7 +16,15 @@ class LuceneCommandTest {
             "lucene", "--documents", 1000, "--rounds", 1, "--pool", "1M", "--dir", folder, "--csv")
         .lines();
     assertEquals(
-        List.of("work", "indexing", "term", "phrase", "sorted", "stored_fields", "refresh"),
+        List.of(
+            "work",
+            "indexing",
+            "term",
+            "phrase",
+            "sorted",
+            "stored_fields",
+            "term_and_fetch",
+            "refresh"),
         lines.stream().map(line -> line.split(",")[0]).toList());
     assertTrue(lines.stream().allMatch(line -> line.split(",").length == 6));
     assertEquals(0, folder.toFile().list().length);
