@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens, renames and deletes that meet on one name, or on one inode. */
 class NameRaceTest {
@@ -186,11 +188,34 @@ class NameRaceTest {
   }
 
   @Test
-  void deletingAFileThatHasLostItsNameKeepsTheChangesForItsOtherOne() throws IOException {
+  void aProtectedFileIsNotWrittenUnderANameThatItHasLost() throws IOException {
+    FileOptions checked = FileOptions.defaults().withHook(PageHook.crc32c(8));
+    Path second = folder.resolve("second");
+    try (BufferPool pool = small(8).doubleWrite(folder.resolve("double")).build()) {
+      PagedFile writer = pool.open(folder.resolve("first"), checked);
+      writer.allocate().close();
+      put(writer, 0, 7);
+      PagedFile reader = pool.open(folder.resolve("first"), checked.withReadOnly(true));
+      writer.close();
+      Files.move(folder.resolve("first"), second);
+      assertThrows(FileInUseException.class, () -> pool.open(second, checked));
+      reader.close();
+      assertEquals(7, get(pool.open(second, checked), 0));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void deletingAFileThatHasLostItsNameKeepsTheChangesForItsOtherOne(boolean toThePool)
+      throws IOException {
     try (BufferPool pool = small(8).build()) {
       PagedFile file = create(pool, "first", 5);
       Files.createLink(folder.resolve("second"), folder.resolve("first"));
-      pool.unlink(folder.resolve("first"));
+      if (toThePool) {
+        pool.unlink(folder.resolve("first"));
+      } else {
+        Files.delete(folder.resolve("first"));
+      }
       file.delete();
       assertEquals(5, read(pool, "second"));
     }

@@ -338,6 +338,11 @@ public final class FileStore implements PageStore {
     }
   }
 
+  /** Tells whether the file may have a name besides this one, which it may have lost. */
+  public boolean hasNameBesides(Path name) throws IOException {
+    return isNamed(name) ? FileNames.hasOtherNames(name) : !replacement.hasNoName(identity);
+  }
+
   /** Tells whether a name is this file's now. */
   public boolean isNamed(Path name) throws IOException {
     return Files.isRegularFile(name) && identity.equals(FileNames.identityOf(name));

@@ -25,7 +25,8 @@ final class Replacement {
     }
   }
 
-  private boolean hasNoName(Object identity) throws IOException {
+  /** Tells whether an open file has lost all its names. It is false where the system does not say. */
+  boolean hasNoName(Object identity) throws IOException {
     Path found = descriptor;
     if ((found == null || !identity.equals(keyOf(found))) && Files.isDirectory(DESCRIPTORS)) {
       try (Stream<Path> all = Files.list(DESCRIPTORS)) {

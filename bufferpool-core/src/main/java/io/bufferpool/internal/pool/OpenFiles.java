@@ -273,7 +273,7 @@ final class OpenFiles {
   void unlink(Path path) throws IOException {
     checkOpen();
     try (NameClaim claim = claim(NameClaim.nameOf(path))) {
-      unname(path, () -> Files.delete(path));
+      unname(path, sharedAt(path), () -> Files.delete(path));
     }
   }
 
@@ -293,24 +293,25 @@ final class OpenFiles {
     try {
       SharedFile replaced = sharedAt(target);
       if (replaced == null) {
-        moveOnto(source, target);
+        moveOnto(source, target, null);
       } else { // Both files' locks come before the double-write lock, which the move takes.
-        replaced.locked(() -> moveOnto(source, target));
+        replaced.locked(() -> moveOnto(source, target, replaced));
       }
     } finally {
       renameLock.unlock();
     }
   }
 
-  private void moveOnto(Path source, Path target) throws IOException {
+  private void moveOnto(Path source, Path target, @Nullable SharedFile replaced)
+      throws IOException {
     Path name = NameClaim.nameOf(source);
     FileStore store = storeAt(source);
     SharedFile moved = sharedFor(store);
     if (moved == null && store != null) {
       store.checkNoWriter(); // It would go on under the old name.
     }
-    Failures.Step replace =
-        () -> unname(target, () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE));
+    Failures.Step replace = () ->
+        unname(target, replaced, () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE));
     if (moved == null || !moved.changeName(source.toRealPath(), target, replace)) {
       replace.run();
       FileNames.vacate(name);
@@ -318,9 +319,9 @@ final class OpenFiles {
     }
   }
 
-  /** Runs a call that takes a path from whatever file has it. */
-  private void unname(Path path, Failures.Step call) throws IOException {
-    SharedFile shared = sharedAt(path);
+  /** Runs a call that takes a path from its file, which is {@code shared} if this pool has it open. */
+  private void unname(Path path, @Nullable SharedFile shared, Failures.Step call)
+      throws IOException {
     Path name = NameClaim.nameOf(path);
     if (shared == null || !shared.changeName(name, null, call)) {
       flusher.forget(name);

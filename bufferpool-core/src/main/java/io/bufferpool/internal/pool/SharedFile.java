@@ -1,5 +1,6 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.FileInUseException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PagedFile;
 import io.bufferpool.PoolTimeoutException;
@@ -73,9 +74,6 @@ final class SharedFile {
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
   private final Map<FileHandle, Path> names = new ConcurrentHashMap<>();
   private int writers;
-
-  /** Whether the pool has removed one of its names, and left it others. */
-  private boolean outlivedAName;
 
   SharedFile(
       CachedFile file,
@@ -163,6 +161,13 @@ final class SharedFile {
       }
       boolean readOnly = options != null && options.readOnly();
       if (!readOnly && writers == 0 && file.store() instanceof FileStore local) {
+        if (file.isRepairable() && !local.isNamed(local.realPath())) {
+          throw new FileInUseException(
+              String.valueOf(realPath),
+              "this pool still reads it as "
+                  + local.realPath()
+                  + ", and would keep its double-write copies under that name; close those handles first");
+        }
         local.setWriting(true);
       }
       return newHandle(realPath, readOnly);
@@ -276,8 +281,6 @@ final class SharedFile {
           } else if (lastName) {
             file.markDeleted();
             checkpointer.forget(identity);
-          } else {
-            outlivedAName = true;
           }
         });
       }
@@ -298,7 +301,10 @@ final class SharedFile {
     lockedWithName(handle, null, () -> {
       handle.checkOpen();
       Path name = names.get(handle);
-      boolean livesOn = name != null && hasOtherNames(name);
+      boolean livesOn = name != null
+          && !file.isDeleted()
+          && file.store() instanceof FileStore local
+          && local.hasNameBesides(name);
       if (channels.isEmpty()) {
         end(livesOn ? Ending.FLUSH : Ending.FORGET, () -> deleteStore(name, livesOn));
         return;
@@ -318,13 +324,6 @@ final class SharedFile {
       }
       remove(going);
     });
-  }
-
-  private boolean hasOtherNames(Path name) throws IOException {
-    if (file.store() instanceof FileStore local && local.isNamed(name)) {
-      return FileNames.hasOtherNames(name);
-    }
-    return outlivedAName && !file.isDeleted();
   }
 
   /** A file that lives on under another name only loses this one, and keeps its changes. */
