@@ -30,8 +30,8 @@ public final class BTree implements Closeable {
 
   private BTree(RedoLog log, BufferPool pool, PagedFile file, int valueBytes) {
     this.log = log;
-    this.records = new TreeLog(log);
     this.redo = new RedoBound(pool, log);
+    this.records = new TreeLog(log, redo);
     this.pool = pool;
     this.file = file;
     this.valueBytes = valueBytes;
@@ -152,7 +152,7 @@ public final class BTree implements Closeable {
 
   /** Returns a session, for one thread at a time. Never blocks. */
   public Session session() {
-    return new Session(file, records, redo, valueBytes);
+    return new Session(file, records, valueBytes);
   }
 
   /** Blocks until every change so far is durable. Until then its record takes heap. */

@@ -32,16 +32,14 @@ public final class Session implements AutoCloseable {
 
   private final PagedFile file;
   private final TreeLog log;
-  private final RedoBound redo;
   private final int valueBytes;
   private final MultiGet multiGet;
   private Node parent;
   private Node node;
 
-  Session(PagedFile file, TreeLog log, RedoBound redo, int valueBytes) {
+  Session(PagedFile file, TreeLog log, int valueBytes) {
     this.file = file;
     this.log = log;
-    this.redo = redo;
     this.valueBytes = valueBytes;
     this.multiGet = new MultiGet(file, valueBytes);
     this.parent = new Node(file.cursor());
@@ -80,7 +78,7 @@ public final class Session implements AutoCloseable {
    */
   public void put(long key, byte[] value) throws IOException {
     checkSize("value", value);
-    redo.keep();
+    log.makeRoom();
     for (int attempt = 0; !tryPut(key, value); ) {
       backOff(++attempt);
     }
@@ -134,7 +132,7 @@ public final class Session implements AutoCloseable {
   public boolean replace(long key, byte[] expected, byte[] value) throws IOException {
     checkSize("expected value", expected);
     checkSize("value", value);
-    redo.keep();
+    log.makeRoom();
     try {
       for (int attempt = 0; ; backOff(++attempt)) {
         if (tryDescend(key, /* stopIfFull= */ false)) {
@@ -164,7 +162,7 @@ public final class Session implements AutoCloseable {
 
   /** Removes a key, and returns whether it was there. Leaves are not merged, even when empty. */
   public boolean delete(long key) throws IOException {
-    redo.keep();
+    log.makeRoom();
     try {
       for (int attempt = 0;
           !tryDescend(key, /* stopIfFull= */ false) || !node.page.tryUpgrade(); ) {

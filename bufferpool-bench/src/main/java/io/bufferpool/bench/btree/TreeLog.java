@@ -28,9 +28,16 @@ final class TreeLog {
   private static final byte[] NO_VALUE = {};
 
   private final RedoLog log;
+  private final RedoBound redo;
 
-  TreeLog(RedoLog log) {
+  TreeLog(RedoLog log, RedoBound redo) {
     this.log = log;
+    this.redo = redo;
+  }
+
+  /** Keeps the log to redo within its bound. A writer calls it before it takes any page. */
+  void makeRoom() throws IOException {
+    redo.keep();
   }
 
   void logPut(Node leaf, long key, byte[] value) {

@@ -41,7 +41,7 @@ class InterleavingTest {
     pool = Trees.pool(64).writeAheadLog(log).build();
     file = pool.open(
         disk.open("data"), FileOptions.defaults().withHook(PageHook.crc32c(Node.CHECKSUM)));
-    other = new Session(file, new TreeLog(log), new RedoBound(pool, log), Trees.VALUE_BYTES);
+    other = new Session(file, new TreeLog(log, new RedoBound(pool, log)), Trees.VALUE_BYTES);
   }
 
   @AfterEach
@@ -232,7 +232,7 @@ class InterleavingTest {
         (proxy, method, args) -> method.getName().equals("cursor")
             ? proxy(PageCursor.class, interposer.around(file.cursor()))
             : method.invoke(file, args));
-    return new Session(watched, new TreeLog(log), new RedoBound(pool, log), Trees.VALUE_BYTES);
+    return new Session(watched, new TreeLog(log, new RedoBound(pool, log)), Trees.VALUE_BYTES);
   }
 
   private static <T> T proxy(Class<T> type, InvocationHandler handler) {
