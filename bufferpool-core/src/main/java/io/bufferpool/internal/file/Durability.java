@@ -36,6 +36,7 @@ public final class Durability {
   private final AtomicLong unforcedFrom = new AtomicLong(ALL_FORCED);
 
   private volatile boolean retired;
+  private volatile boolean droppedChanges;
 
   /** A process that was killed may have left writes unforced, which this one has read and may build on. */
   private volatile boolean neverForced;
@@ -127,11 +128,13 @@ public final class Durability {
     forceBefore(ALL_FORCED, deadline, inherited);
   }
 
-  /** Makes all writes durable, also those of earlier owners. Returns false if a close came first and left some unforced. */
+  /** Makes all writes durable, also those of earlier owners. Returns false if a close came first and left some unforced or unwritten. */
   public boolean forceAll(Deadline deadline) throws IOException {
     deadline.lock(forceLock, "another force of the file");
     try {
-      return forceBefore(ALL_FORCED, deadline, true) == ALL_FORCED && !neverForced;
+      return forceBefore(ALL_FORCED, deadline, true) == ALL_FORCED
+          && !neverForced
+          && !droppedChanges;
     } finally {
       forceLock.unlock();
     }
@@ -165,10 +168,12 @@ public final class Durability {
     }
   }
 
-  /** Waits out a force and allows no more, because the store is about to close. */
-  public void retire(Deadline deadline) throws PoolTimeoutException {
+  /** Waits out a force and allows no more, because the store is about to close.
+   * @param droppingChanges whether dirty pages are about to go without being written */
+  public void retire(Deadline deadline, boolean droppingChanges) throws PoolTimeoutException {
     deadline.lock(forceLock, "a force of the file");
     retired = true;
+    droppedChanges = droppingChanges;
     forceLock.unlock();
   }
 

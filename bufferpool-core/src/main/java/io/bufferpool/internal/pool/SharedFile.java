@@ -371,11 +371,12 @@ final class SharedFile {
       }
       try (SeizedPages all = SeizedPages.from(file, 0)) {
         whileSeized.run();
+        boolean droppingChanges = all.anyDirty();
         if (ending == Ending.ABANDON
-            && (file.durability().hasUnforcedWrites(file.deadline()) || all.anyDirty())) {
+            && (droppingChanges || file.durability().hasUnforcedWrites(file.deadline()))) {
           checkpointer.noteLoss(identity(), file, new IOException("it was abandoned with changes"));
         }
-        file.durability().retire(file.deadline());
+        file.durability().retire(file.deadline(), droppingChanges);
         flusher.closing(file, ending == Ending.FLUSH);
         all.drop(residents);
       }

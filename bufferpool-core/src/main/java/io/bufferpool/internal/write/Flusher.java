@@ -43,7 +43,8 @@ public final class Flusher {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
     beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
-    if (inherited && !file.durability().forceAll(file.deadline())) {
+    // The file may have ended meanwhile. Only a deleted one has nothing left to make durable.
+    if (inherited && !file.durability().forceAll(file.deadline()) && !file.isDeleted()) {
       throw file.closed();
     }
     if (!inherited && !file.options().lazyForce()) {

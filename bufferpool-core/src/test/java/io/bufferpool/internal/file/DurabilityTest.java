@@ -24,7 +24,7 @@ class DurabilityTest {
     if (writtenSince) {
       durability.wrote(0);
     }
-    durability.retire(Deadline.never());
+    durability.retire(Deadline.never(), false);
     assertEquals(durable, durability.forceAll(Deadline.never()));
   }
 }
