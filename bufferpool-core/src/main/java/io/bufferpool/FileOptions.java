@@ -172,7 +172,7 @@ public final class FileOptions {
     return values.group;
   }
 
-  /** Forces the file and its name only at a {@link PagedFile#flush} or a checkpoint. Creating it forces nothing, and closing it only writes its pages. A logged file is refused at open. */
+  /** Forces the file and its name only at a {@link PagedFile#flush} or a checkpoint. Creating it forces nothing, and closing it only writes its pages, unless a double-write file protects it. A logged file is refused at open. */
   public FileOptions withLazyForce(boolean lazyForce) {
     Values changed = values.copy();
     changed.lazyForce = lazyForce;

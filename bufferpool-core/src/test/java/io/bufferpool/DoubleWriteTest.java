@@ -1,6 +1,7 @@
 package io.bufferpool;
 
 import static io.bufferpool.testing.Pools.PAGE;
+import static io.bufferpool.testing.Pools.evictAll;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
@@ -10,10 +11,12 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Streams;
+import io.bufferpool.testing.Task;
 import io.bufferpool.testing.Warnings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -128,6 +131,43 @@ class DoubleWriteTest {
     pool.abandon();
     try (BufferPool again = pool()) {
       assertEquals(5, get(again.open(store.reopen(), CHECKED), 1));
+    }
+  }
+
+  @Test
+  void aLazyFileIsForcedBeforeItsCopiesGo() throws IOException {
+    MemoryStore store = zeroed(4);
+    try (BufferPool pool = pool()) {
+      try (PagedFile file = pool.open(store, CHECKED.withLazyForce(true))) {
+        put(file, 1, 5);
+      }
+      churn(pool);
+      assertEquals(0, store.unforcedWrites());
+    }
+  }
+
+  @Test
+  void aFileThatIsAbandonedAsItsRegionComesUpKeepsItsCopies() throws Exception {
+    MemoryStore slow = zeroed(4);
+    MemoryStore store = zeroed(4);
+    BufferPool pool = pool();
+    put(pool.open(slow, CHECKED), 1, 4);
+    evictAll(pool);
+    PagedFile file = pool.open(store, CHECKED);
+    put(file, 1, 5);
+    evictAll(pool);
+    try (Gate force = slow.block(Op.FORCE)) {
+      Task<Void> churn = Task.run(() -> churn(pool));
+      force.awaitArrivals(1); // The first region is wanted again, and the slow file comes first.
+      Task<Void> abandon = Task.run(file::abandon).awaitParked();
+      force.open();
+      Task.joinAll(List.of(churn, abandon));
+    }
+    pool.abandon();
+    assertEquals(0, store.count(Op.FORCE));
+    tear(store.reopen(), 1);
+    try (BufferPool again = pool()) {
+      assertEquals(5, get(again.open(store, CHECKED), 1));
     }
   }
 

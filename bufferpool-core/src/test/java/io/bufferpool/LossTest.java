@@ -55,6 +55,19 @@ class LossTest {
   }
 
   @Test
+  void aLoggedFileIsForcedBeforeCheckpointsLoseSightOfIt() throws Exception {
+    MemoryStore logged = zeroed(2);
+    MemoryStore unlogged = zeroed(2);
+    try (BufferPool pool = small(8).writeAheadLog(new RecordingLog()).build()) {
+      pool.open(logged).close();
+      pool.open(unlogged, UNLOGGED).close();
+      pool.checkpoint();
+      assertEquals(1, logged.count(Op.FORCE));
+      assertEquals(0, unlogged.count(Op.FORCE));
+    }
+  }
+
+  @Test
   void anUnloggedFileMayBeLostInAnyWay() throws Exception {
     RecordingLog log = new RecordingLog();
     try (BufferPool pool = small(8).writeAheadLog(log).build();

@@ -122,19 +122,17 @@ public final class Durability {
     return backgroundError.getAndSet(null);
   }
 
-  /** Makes every write noted so far durable, waiting for a force that is under way.
+  /** Makes every write noted so far durable, waiting for a force that is under way. Returns false if a close came first and left some unforced.
    * @param inherited whether the writes of the store's earlier owners must be durable too */
-  public void force(Deadline deadline, boolean inherited) throws IOException {
-    forceBefore(ALL_FORCED, deadline, inherited);
+  public boolean force(Deadline deadline, boolean inherited) throws IOException {
+    return forceBefore(ALL_FORCED, deadline, inherited) == ALL_FORCED;
   }
 
   /** Makes all writes durable, also those of earlier owners. Returns false if a close came first and left some unforced or unwritten. */
   public boolean forceAll(Deadline deadline) throws IOException {
     deadline.lock(forceLock, "another force of the file");
     try {
-      return forceBefore(ALL_FORCED, deadline, true) == ALL_FORCED
-          && !neverForced
-          && !droppedChanges;
+      return force(deadline, true) && !neverForced && !droppedChanges;
     } finally {
       forceLock.unlock();
     }

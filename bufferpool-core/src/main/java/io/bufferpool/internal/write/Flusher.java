@@ -29,27 +29,29 @@ public final class Flusher {
 
   /** Makes the file durable as it was before the call, with whatever an earlier process left unforced. */
   public void flush(CachedFile file) throws IOException {
-    flush(file, true);
+    writeAll(file);
+    // The file may have ended meanwhile. Only a deleted one has nothing left to make durable.
+    if (!file.durability().forceAll(file.deadline()) && !file.isDeleted()) {
+      throw file.closed();
+    }
   }
 
-  /** As {@link #flush}, but a file that this pool has not changed is left alone, and one that is forced lazily is only written. */
+  /** Writes the changes of a file whose handle is closing, and forces what its options call for. */
   public void flushChanges(CachedFile file) throws IOException {
-    flush(file, false);
+    writeAll(file);
+    // Even a lazy file must be forced before the double-write file can let go of its copies.
+    if (!file.options().lazyForce() || file.isRepairable()) {
+      // Checkpoints pass over a closed file, yet let the log go for what an earlier process wrote.
+      file.durability().force(file.deadline(), /* inherited= */ file.isLogged());
+    }
   }
 
-  private void flush(CachedFile file, boolean inherited) throws IOException {
+  private void writeAll(CachedFile file) throws IOException {
     file.durability().check();
     if (file.isLogged()) {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
     beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
-    // The file may have ended meanwhile. Only a deleted one has nothing left to make durable.
-    if (inherited && !file.durability().forceAll(file.deadline()) && !file.isDeleted()) {
-      throw file.closed();
-    }
-    if (!inherited && !file.options().lazyForce()) {
-      file.durability().force(file.deadline(), false);
-    }
   }
 
   /** Sees the changes that were released in a range of pages to the store, without a force. */

@@ -90,8 +90,9 @@ final class ProtectedFile {
       }
       mended(copy);
     }
-    open.durability().force(open.deadline(), false);
-    neededFrom = stillNeeded;
+    if (open.durability().force(open.deadline(), false)) { // An abandon may have come first.
+      neededFrom = stillNeeded;
+    }
   }
 
   /** Restores each page of a file that is being opened from its newest copy, if the hooks refuse the page and accept the copy. */
