@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li><b>While misses are frequent it evicts ahead.</b> It chooses a batch of victims, writes the dirty ones together, and
- *       frees them all into the partition's ready frames. When misses are rare it does not, so that data which only just fits
- *       the pool can stay in it.
+ *       frees them all into the partition's ready frames. {@link MissPressure} says when that is worth doing.
  *   <li><b>Otherwise it cleans ahead of the hand.</b> It sleeps until the victim hand has used up a quarter of the stretch that
  *       it last cleaned, and then writes the dirty pages that the hand would evict in the next. The stretch grows with the
  *       hand's speed. It also writes the victims that misses of other files have passed over.
@@ -38,11 +37,6 @@ final class Reclaimer {
   private static final int MAX_LEAD = 1 << 16;
   private static final int MAX_PASSED_OVER = 256;
 
-  /** Misses count as frequent if there are fewer hits than this for each, over so many of them. */
-  private static final int HITS_PER_MISS = 32;
-
-  private static final int MISSES_PER_LOOK = 256;
-
   /** After a batch it polls for this long, since waking it would cost a miss more than it saves. */
   private static final long POLL_NANOS = 2_000_000;
 
@@ -55,6 +49,7 @@ final class Reclaimer {
   private final ReadyFrames ready;
   private final Residents residents;
   private final DirtyLimit limit;
+  private final MissPressure pressure;
   private final Function<Runnable, Thread> newThread;
   private final Consumer<IOException> report;
 
@@ -66,11 +61,6 @@ final class Reclaimer {
   private volatile @Nullable Thread thread;
   private volatile boolean closed;
   private volatile @Nullable Deadline noThreadUntil;
-
-  // Misses write these without a lock. They are hints.
-  private int misses;
-  private long hitsAtLastLook;
-  private volatile boolean busy;
 
   // Its own thread's.
   private final FrameProbe probe;
@@ -93,6 +83,11 @@ final class Reclaimer {
     this.residents = residents;
     this.writes = new WriteBehind(writer, report, this::dirtied);
     this.limit = limit;
+    this.pressure = new MissPressure(
+        Runtime.getRuntime().availableProcessors()
+            / residents.partitions().all().size(),
+        () -> partition.counters().get(Counter.HITS),
+        limit::dirtyPages);
     this.newThread = newThread;
     this.report = report;
     this.probe = residents.probe();
@@ -110,12 +105,10 @@ final class Reclaimer {
 
   /** Is told that a miss has taken a frame that was not free. Like the next two, it is quick and never throws. */
   void frameTaken() {
-    if (ready.capacity() > 0 && ++misses % MISSES_PER_LOOK == 0) {
-      long hits = partition.counters().get(Counter.HITS);
-      busy = hits - hitsAtLastLook < (long) HITS_PER_MISS * MISSES_PER_LOOK;
-      hitsAtLastLook = hits;
+    if (ready.capacity() > 0) {
+      pressure.noteMiss(Thread.currentThread().getId());
     }
-    if (busy && ready.capacity() > 0) {
+    if (pressure.isWorthEvictingAhead() && ready.capacity() > 0) {
       if (!evicting.get() && isShortOfFrames() && evicting.compareAndSet(false, true)) {
         wake();
       }
@@ -221,7 +214,7 @@ final class Reclaimer {
     if (evicting.get()
         && !(evictAhead()
             && Backoff.until(() -> isShortOfFrames() || closed, new Deadline(POLL_NANOS))
-            && busy)) {
+            && pressure.isWorthEvictingAhead())) {
       evicting.set(false);
     }
     for (int left = passedOver.size(); left > 0; left--) {
