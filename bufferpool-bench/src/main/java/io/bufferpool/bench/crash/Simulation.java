@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One seed of the crash simulation: a {@link Ledger} on the real pool and a {@link SimulatedDisk}
  * lives several times. Each life recovers, is audited, and works until the disk fails or its time
- * is up. Only one thread runs at a time, and transfers end only in a {@link DelayedStore}, so the seed decides everything.
+ * is up. The threads take turns, and transfers end only in a {@link DelayedStore}, so the seed decides nearly everything.
+ * Timing has a say in two places: a checkpoint that waited for a page resumes while the writer is still releasing others, and a
+ * backup's audit reads ahead on real threads.
  */
 final class Simulation {
   /** What a seed went through. The fingerprint is that of the disk's operations. */
