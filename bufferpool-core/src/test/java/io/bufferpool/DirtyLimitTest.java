@@ -2,27 +2,75 @@ package io.bufferpool;
 
 import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
+import static io.bufferpool.testing.Streams.change;
+import static io.bufferpool.testing.Streams.scattered;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.bufferpool.testing.Await;
+import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DirtyLimitTest {
   private static final int FRAMES = 400;
   private static final int LIMIT = 40;
+  private static final Duration PAUSE = Duration.ofMillis(10);
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
 
-  /** Takes a page exclusively by a way that may not pause, and returns the cursor that has it. */
+  /** A file that is past the limit, and whose store takes no writes until this is closed. */
+  private static final class StuckFile implements AutoCloseable {
+    static final int PAGES = 150;
+
+    final MemoryStore store = zeroed(PAGES);
+    final Gate gate = new Gate();
+    final PagedFile file;
+
+    StuckFile(BufferPool pool, String fault) throws IOException {
+      if (fault.equals("stalls")) {
+        store.before(Op.WRITE, position -> gate.pass());
+      } else {
+        store.failing(Op.WRITE, "disk full");
+      }
+      file = pool.open(store, FileOptions.defaults().withIoDepth(1));
+      file.prewarm(Placement.LOCAL_FIRST);
+      change(file, scattered(LIMIT + 10));
+      Await.until("a write is tried", () -> store.count(Op.WRITE) > 0);
+    }
+
+    void recover() {
+      store.heal();
+      gate.open();
+    }
+
+    @Override
+    public void close() throws IOException {
+      recover();
+      file.abandon();
+    }
+  }
+
+  private static BufferPool limitedPool() {
+    return small(FRAMES).dirtyLimit(0.1).errorListener(error -> {}).build();
+  }
+
+  /** Takes a page exclusively by one of the ways, and returns the cursor that has it. */
   private static PageCursor take(String way, PagedFile file, PageCursor cursor, long page)
       throws IOException {
     if (way.equals("newCursor")) {
       PageCursor fresh = file.read(page);
       assertTrue(fresh.tryUpgrade());
       return fresh;
+    }
+    if (way.equals("write")) {
+      cursor.write(page);
+      return cursor;
     }
     while (!switch (way) {
       case "tryWrite" -> cursor.tryWrite(page);
@@ -40,7 +88,7 @@ class DirtyLimitTest {
   void itBindsOnEveryWayToAChange(String way) throws Exception {
     MemoryStore store =
         zeroed(FRAMES).before(Op.WRITE, position -> LockSupport.parkNanos(1_000_000));
-    try (BufferPool pool = small(FRAMES).dirtyLimit(0.1).build();
+    try (BufferPool pool = limitedPool();
         PagedFile file = pool.open(store, FileOptions.defaults().withIoDepth(1));
         PageCursor cursor = file.cursor()) {
       for (long page = 0; page < FRAMES; page++) {
@@ -54,6 +102,77 @@ class DirtyLimitTest {
         most = Math.max(most, page % 20 == 18 ? file.stats().dirtyPages() : 0);
       }
       assertTrue(most <= 2 * LIMIT, most + " dirty pages");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "stalls,write",
+    "stalls,upgrade",
+    "stalls,newCursor",
+    "stalls,tryWrite",
+    "stalls,timed",
+    "stalls,ifResident",
+    "fails,write",
+    "fails,upgrade"
+  })
+  void itBindsOnAFileWhoseStoreTakesNoWrites(String fault, String way) throws Exception {
+    try (BufferPool pool = limitedPool();
+        StuckFile stuck = new StuckFile(pool, fault);
+        PageCursor cursor = stuck.file.cursor()) {
+      long began = System.nanoTime();
+      for (long page = 1; page < 40; page += 2) {
+        PageCursor changed = take(way, stuck.file, cursor, page);
+        changed.putLong(0, 1);
+        changed.release();
+      }
+      // The last page may still owe its pause, and one may slip by at a retry of the store.
+      // A slow machine only makes this longer.
+      Duration taken = Duration.ofNanos(System.nanoTime() - began);
+      assertTrue(taken.compareTo(PAUSE.multipliedBy(18)) >= 0, "20 pages took " + taken);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stalls", "fails"})
+  void aStoreThatTakesNoWritesSlowsNoOtherFile(String fault) throws Exception {
+    try (BufferPool pool = limitedPool();
+        StuckFile stuck = new StuckFile(pool, fault);
+        PagedFile healthy = pool.open(zeroed(LIMIT / 2))) {
+      healthy.prewarm(Placement.LOCAL_FIRST);
+      Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
+      assertTrue(stuck.file.stats().dirtyPages() > LIMIT);
+    }
+  }
+
+  /** Cleans a file, and tells whether tries then get every one of its pages. */
+  private static boolean changesWithNoPause(PagedFile file) {
+    try (PageCursor cursor = file.cursor()) {
+      file.flush();
+      for (long page = 0; page < file.pageCount(); page++) {
+        if (!cursor.writeIfResident(page)) {
+          return false;
+        }
+        cursor.putLong(0, 1);
+      }
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"stalls,0", "stalls,1", "fails,0", "fails,1"})
+  void aStoreThatRecoversIsCleanedWithNoFurtherChangeThoughAnotherStaysStuck(
+      String fault, int which) throws Exception {
+    try (BufferPool pool = limitedPool();
+        StuckFile first = new StuckFile(pool, fault);
+        StuckFile second = new StuckFile(pool, fault)) {
+      StuckFile recovered = which == 0 ? first : second;
+      assertTrue(recovered.file.stats().dirtyPages() > LIMIT);
+      recovered.recover();
+      Await.until(
+          "it is within the limit", PATIENCE, () -> recovered.file.stats().dirtyPages() <= LIMIT);
     }
   }
 }

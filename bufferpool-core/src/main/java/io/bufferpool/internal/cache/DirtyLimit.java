@@ -6,15 +6,20 @@ import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One partition's limit on dirty pages. Over it, the partition's reclaimer goes round the files' sets of dirty pages and writes
  * them, in use or not, until it is a tenth below. So the work follows the dirty pages, and not the pool's size.
+ *
+ * <p>Writing cannot help a file whose store has stalled or failed. So its dirty pages are <i>excused</i>: for as long as it is
+ * stuck, they count only against its own writers.
  */
 final class DirtyLimit {
   private static final long FIRST_REST_NANOS = 5_000_000;
@@ -23,43 +28,66 @@ final class DirtyLimit {
   private final Partition partition;
   private final Residents residents;
   private final double share;
-  private final AtomicInteger partitionsOver;
   private final AtomicBoolean over = new AtomicBoolean();
 
   /** Whether the reclaimer rests because all that is left is held. A page that turns dirty ends the rest. */
   private volatile boolean resting;
 
-  /** Dirty pages of files that had failed or stalled in the last round. Writing cannot help them, so the limit excuses them. */
-  private volatile Stuck stuck = Stuck.NONE;
+  /** The files that were stuck in the last round. Only the reclaimer replaces the array, and nobody changes it. */
+  private volatile Excuse[] excuses = {};
 
   // The reclaimer's place in its round.
   private final Queue<CachedFile> files = new ArrayDeque<>();
   private long nextPage;
   private int written;
-  private Stuck seen = Stuck.NONE;
+  private final Map<CachedFile, Integer> stuckPages = new HashMap<>();
   private long restNanos = FIRST_REST_NANOS;
 
-  private record Stuck(@Nullable CachedFile someFile, int pages) {
-    static final Stuck NONE = new Stuck(null, 0);
+  private record Excuse(CachedFile file, int pages) {
+    boolean holds() {
+      return !file.isClosing() && WriteBehind.isStuck(file);
+    }
   }
 
   /** Makes a limit of a share of the partition's frames. A share of 1 is none. */
-  DirtyLimit(Partition partition, Residents residents, double share, AtomicInteger partitionsOver) {
+  DirtyLimit(Partition partition, Residents residents, double share) {
     this.partition = partition;
     this.residents = residents;
     this.share = share;
-    this.partitionsOver = partitionsOver;
   }
 
   private long limit() {
     return share < 1 ? (long) Math.ceil(share * partition.frames()) : Long.MAX_VALUE;
   }
 
+  /** Returns how many pages are dirty and not excused. */
   long dirtyPages() {
-    Stuck known = stuck;
-    CachedFile file = known.someFile();
-    boolean stillStuck = file != null && !file.isClosing() && WriteBehind.isStuck(file);
-    return partition.counters().get(Counter.DIRTY) - (stillStuck ? known.pages() : 0);
+    return dirtyPagesAgainst(null);
+  }
+
+  private long dirtyPagesAgainst(@Nullable CachedFile own) {
+    long pages = partition.counters().get(Counter.DIRTY);
+    for (Excuse excuse : excuses) {
+      if (!excuse.file().equals(own) && excuse.holds()) {
+        pages -= excuse.pages();
+      }
+    }
+    return pages;
+  }
+
+  /** Tells whether a file's writers must pause. */
+  boolean slows(CachedFile file) {
+    return isOver() || (excuses.length > 0 && dirtyPagesAgainst(file) > limit());
+  }
+
+  /** Counts again the pages of files that have recovered, and tells whether another may yet do so. Only the reclaimer calls it. */
+  boolean reviewExcuses() {
+    if (excuses.length == 0) {
+      return false;
+    }
+    excuses = Arrays.stream(excuses).filter(Excuse::holds).toArray(Excuse[]::new);
+    noteDirtied();
+    return Arrays.stream(excuses).anyMatch(each -> !each.file().durability().hasFailed());
   }
 
   boolean isOver() {
@@ -72,17 +100,11 @@ final class DirtyLimit {
       resting = false;
       return true;
     }
-    if (share == 1 || over.get() || dirtyPages() <= limit() || !over.compareAndSet(false, true)) {
-      return false;
-    }
-    partitionsOver.incrementAndGet();
-    return true;
+    return share < 1 && !over.get() && dirtyPages() > limit() && over.compareAndSet(false, true);
   }
 
   void leave() {
-    if (over.compareAndSet(true, false)) {
-      partitionsOver.decrementAndGet();
-    }
+    over.set(false);
   }
 
   /** Writes one batch. After a whole round without one it rests, longer each time, unless other work comes. */
@@ -99,8 +121,10 @@ final class DirtyLimit {
     written += writes.begin();
     boolean inVain = files.isEmpty() && written == 0;
     if (files.isEmpty()) {
-      stuck = seen;
-      seen = Stuck.NONE;
+      excuses = stuckPages.entrySet().stream()
+          .map(each -> new Excuse(each.getKey(), each.getValue()))
+          .toArray(Excuse[]::new);
+      stuckPages.clear();
       written = 0;
     }
     if (dirtyPages() <= (inVain ? limit : goal)) {
@@ -123,9 +147,8 @@ final class DirtyLimit {
       files.remove();
     } else if (PageState.isWritable(file.table().state(page))
         && residents.partitions().of(file.table().address(page)).equals(partition)
-        && !writes.add(file, page)
-        && WriteBehind.isStuck(file)) {
-      seen = new Stuck(file, seen.pages() + 1);
+        && !writes.add(file, page)) {
+      stuckPages.merge(file, 1, Integer::sum);
     }
   }
 }

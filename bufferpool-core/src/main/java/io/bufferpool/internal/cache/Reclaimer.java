@@ -43,6 +43,9 @@ final class Reclaimer {
   /** It rests for this long after a fault of its own, and before it asks for a thread again. */
   private static final long REST_NANOS = 1_000_000_000;
 
+  /** Nobody tells it when a stuck store recovers, so it looks this often. */
+  private static final long WATCH_NANOS = 100_000_000;
+
   private static final long AWAKE = Long.MAX_VALUE;
 
   private final Partition partition;
@@ -126,9 +129,7 @@ final class Reclaimer {
 
   /** Is told of a dirty victim that a miss has left to it. */
   void passedOver(FrameProbe victim) {
-    if (!WriteBehind.isStuck(victim.file())
-        && !victim.file().durability().isResting()
-        && passedOver.offer(victim.address())) {
+    if (!WriteBehind.isStuck(victim.file()) && passedOver.offer(victim.address())) {
       wake();
     }
   }
@@ -206,9 +207,14 @@ final class Reclaimer {
 
   /** Gives each duty a turn, so that none starves another. */
   private void work() {
+    boolean watching = limit.reviewExcuses();
     if (!hasWorkForMisses() && !limit.isOver()) {
       Thread.interrupted(); // An interrupt would turn the sleep into a spin.
-      LockSupport.park(this); // Pairs with wake, which follows each change of these conditions.
+      if (watching) {
+        LockSupport.parkNanos(this, WATCH_NANOS);
+      } else {
+        LockSupport.park(this); // Pairs with wake, which follows each change of these conditions.
+      }
       return;
     }
     if (evicting.get()

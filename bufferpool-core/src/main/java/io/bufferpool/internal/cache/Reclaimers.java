@@ -9,7 +9,6 @@ import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** A pool's reclaimers, and the pause that writers make while a partition is over its dirty limit. */
@@ -18,7 +17,9 @@ public final class Reclaimers {
   public static final long LONGEST_PAUSE_NANOS = 10_000_000;
 
   private final List<Reclaimer> reclaimers = new ArrayList<>();
-  private final AtomicInteger overLimit = new AtomicInteger();
+
+  /** Empty if the pool has no dirty limit, so that its writers pay nothing. */
+  private final DirtyLimit[] limits;
 
   /**
    * Gives each partition a reclaimer. No thread starts before there is something to do.
@@ -40,32 +41,42 @@ public final class Reclaimers {
             .log(System.Logger.Level.WARNING, "The error listener threw", e);
       }
     };
+    List<DirtyLimit> all = new ArrayList<>();
     for (Partition partition : partitions) {
+      DirtyLimit limit = new DirtyLimit(partition, residents, dirtyLimit);
+      all.add(limit);
       Reclaimer reclaimer = new Reclaimer(
           partition,
           residents,
           writer,
-          new DirtyLimit(partition, residents, dirtyLimit, overLimit),
+          limit,
           task -> threads.newThreadOn(partition.node(), "writer-" + partition.index(), task),
           report);
       partition.setReclaimer(reclaimer);
       reclaimers.add(reclaimer);
     }
+    this.limits = dirtyLimit < 1 ? all.toArray(DirtyLimit[]::new) : new DirtyLimit[0];
   }
 
   /** Tells whether a writer must pause for a page, because some partition is over its limit and the page is not dirty already.
    * @param page a negative number for a page that is yet to be added */
   public boolean limits(CachedFile file, long page) {
-    return isOverLimit() && !PageState.isDirty(file.table().state(page));
+    return slows(file) && !PageState.isDirty(file.table().state(page));
   }
 
-  public boolean isOverLimit() {
-    return overLimit.get() > 0;
+  /** Tells whether some partition is over its limit, as a file's writers see it. */
+  public boolean slows(CachedFile file) {
+    for (DirtyLimit limit : limits) {
+      if (limit.slows(file)) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** Pauses a writer until no partition is over its limit, for at most a time. */
-  public void pause(long nanos) {
-    Backoff.until(() -> !isOverLimit(), new Deadline(Math.min(nanos, LONGEST_PAUSE_NANOS)));
+  /** Pauses a file's writer until no partition is over its limit, for at most a time. */
+  public void pause(CachedFile file, long nanos) {
+    Backoff.until(() -> !slows(file), new Deadline(Math.min(nanos, LONGEST_PAUSE_NANOS)));
   }
 
   /** Tells the threads to end. */

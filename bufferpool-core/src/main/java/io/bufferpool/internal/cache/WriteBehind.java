@@ -39,12 +39,13 @@ final class WriteBehind {
   /** Tells whether a file's pages cannot be expected to reach its store soon. */
   static boolean isStuck(CachedFile file) {
     return file.durability().hasFailed()
+        || file.durability().isResting()
         || (file.io().room() == 0 && file.io().hasStalledFor(PATIENCE_NANOS));
   }
 
   /** Picks a dirty page, and tells whether that was worth it. */
   boolean add(CachedFile file, long page) {
-    if (isStuck(file) || file.durability().isResting()) {
+    if (isStuck(file)) {
       return false;
     }
     return picked.add(new Candidate(file, page, writer.lsnOf(file, file.table().address(page))));

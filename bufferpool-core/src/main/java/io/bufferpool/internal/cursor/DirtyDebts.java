@@ -10,13 +10,15 @@ import java.util.concurrent.ConcurrentHashMap;
  * limit, owes the pause and makes it at its next move on the same handle. The handle's hit path stays shut meanwhile, so that move comes by here.
  */
 final class DirtyDebts {
+  private final CachedFile file;
   private final Reclaimers reclaimers;
   private final Runnable refresh;
 
   /** When each debtor's pause would have ended, by the id of its thread. */
   private final Map<Long, Long> dueAt = new ConcurrentHashMap<>();
 
-  DirtyDebts(Reclaimers reclaimers, Runnable refresh) {
+  DirtyDebts(CachedFile file, Reclaimers reclaimers, Runnable refresh) {
+    this.file = file;
     this.reclaimers = reclaimers;
     this.refresh = refresh;
   }
@@ -26,7 +28,7 @@ final class DirtyDebts {
   }
 
   /** Is told of a page that was taken exclusively with no pause. */
-  void took(CachedFile file, long page) {
+  void took(long page) {
     if (reclaimers.limits(file, page)) {
       dueAt.put(Thread.currentThread().getId(), System.nanoTime() + Reclaimers.LONGEST_PAUSE_NANOS);
       refresh.run();
@@ -40,10 +42,10 @@ final class DirtyDebts {
     }
     Long due = dueAt.get(Thread.currentThread().getId());
     if (due != null) {
-      reclaimers.pause(Math.min(nanos, due - System.nanoTime()));
+      reclaimers.pause(file, Math.min(nanos, due - System.nanoTime()));
     }
     long now = System.nanoTime();
-    dueAt.values().removeIf(each -> !reclaimers.isOverLimit() || now - each >= 0);
+    dueAt.values().removeIf(each -> !reclaimers.slows(file) || now - each >= 0);
     return !dueAt.containsKey(Thread.currentThread().getId());
   }
 }

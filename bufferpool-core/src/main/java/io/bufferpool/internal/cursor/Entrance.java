@@ -28,7 +28,7 @@ public final class Entrance {
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();
-    this.debts = new DirtyDebts(slow.reclaimers, this::refresh);
+    this.debts = new DirtyDebts(file, slow.reclaimers, this::refresh);
   }
 
   public CachedFile file() {

@@ -164,7 +164,7 @@ public final class SlowPath {
   /** Notes a try that has arrived, and returns true. */
   private static boolean noteTry(Cursor cursor) {
     if (cursor.mode == EXCLUSIVE) {
-      cursor.entrance.debts.took(cursor.entrance.file, cursor.page);
+      cursor.entrance.debts.took(cursor.page);
     }
     return true;
   }
@@ -199,7 +199,7 @@ public final class SlowPath {
 
   private void throttle(CachedFile file, long page) {
     if (reclaimers.limits(file, page)) {
-      reclaimers.pause(Long.MAX_VALUE);
+      reclaimers.pause(file, Long.MAX_VALUE);
     }
   }
 
