@@ -4,16 +4,23 @@ import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static io.bufferpool.testing.Streams.change;
 import static io.bufferpool.testing.Streams.scattered;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
+import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -121,7 +128,7 @@ class DirtyLimitTest {
         StuckFile stuck = new StuckFile(pool, fault);
         PageCursor cursor = stuck.file.cursor()) {
       long began = System.nanoTime();
-      for (long page = 1; page < 40; page += 2) {
+      for (long page = 100; page < 140; page += 2) {
         PageCursor changed = take(way, stuck.file, cursor, page);
         changed.putLong(0, 1);
         changed.release();
@@ -142,6 +149,59 @@ class DirtyLimitTest {
       healthy.prewarm(Placement.LOCAL_FIRST);
       Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
       assertTrue(stuck.file.stats().dirtyPages() > LIMIT);
+    }
+  }
+
+  @Test
+  void pagesThatChangeAgainDuringAStalledWriteSlowNoOtherFile() throws Exception {
+    long[] pages = LongStream.range(0, LIMIT).toArray();
+    List<PagedFile> stalled = new ArrayList<>();
+    List<Task<Void>> flushes = new ArrayList<>();
+    try (BufferPool pool = limitedPool();
+        PagedFile healthy = pool.open(zeroed(LIMIT / 2));
+        Gate gate = new Gate()) {
+      healthy.prewarm(Placement.LOCAL_FIRST);
+      for (int count = 1; count <= 2; count++) {
+        PagedFile file = pool.open(zeroed(LIMIT).before(Op.WRITE, position -> gate.pass()));
+        change(file, pages);
+        flushes.add(Task.run(file::flush));
+        gate.awaitArrivals(count);
+        stalled.add(file);
+      }
+      for (PagedFile file : stalled) {
+        change(file, pages);
+      }
+      Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
+      stalled.forEach(file -> assertEquals(LIMIT, file.stats().dirtyPages()));
+      gate.open();
+      Task.joinAll(flushes);
+    }
+  }
+
+  @Test
+  void aStalledFileThatIsBeingClosedSlowsNoOtherFile() throws Exception {
+    try (BufferPool pool = limitedPool();
+        StuckFile stuck = new StuckFile(pool, "stalls");
+        PagedFile healthy = pool.open(zeroed(LIMIT / 2))) {
+      healthy.prewarm(Placement.LOCAL_FIRST);
+      Task<Void> closing = Task.run(stuck.file::close).awaitParked();
+      Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
+      assertFalse(closing.isDone());
+      stuck.recover();
+      closing.join();
+    }
+  }
+
+  @Test
+  void discardedPagesOfAStalledFileLeaveNoRoomAboveTheLimit() throws Exception {
+    try (BufferPool pool = limitedPool();
+        StuckFile stuck = new StuckFile(pool, "stalls");
+        PagedFile healthy = pool.open(zeroed(FRAMES / 2))) {
+      for (long page = 2; page < StuckFile.PAGES; page += 2) {
+        stuck.file.discard(page);
+      }
+      change(healthy, scattered(LIMIT + 10));
+      Await.until("it is within the limit", PATIENCE, () -> healthy.stats().dirtyPages() <= LIMIT);
     }
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * them, in use or not, until it is a tenth below. So the work follows the dirty pages, and not the pool's size.
  *
  * <p>Writing cannot help a file whose store has stalled or failed. So its dirty pages are <i>excused</i>: for as long as it is
- * stuck, they count only against its own writers.
+ * held up, they count only against its own writers.
  */
 final class DirtyLimit {
   private static final long FIRST_REST_NANOS = 5_000_000;
@@ -33,19 +33,20 @@ final class DirtyLimit {
   /** Whether the reclaimer rests because all that is left is held. A page that turns dirty ends the rest. */
   private volatile boolean resting;
 
-  /** The files that were stuck in the last round. Only the reclaimer replaces the array, and nobody changes it. */
+  /** The files that were held up in the last round. Only the reclaimer replaces the array, and nobody changes it. */
   private volatile Excuse[] excuses = {};
 
   // The reclaimer's place in its round.
   private final Queue<CachedFile> files = new ArrayDeque<>();
   private long nextPage;
   private int written;
-  private final Map<CachedFile, Integer> stuckPages = new HashMap<>();
+  private final Map<CachedFile, Integer> heldUpPages = new HashMap<>();
   private long restNanos = FIRST_REST_NANOS;
 
   private record Excuse(CachedFile file, int pages) {
-    boolean holds() {
-      return !file.isClosing() && WriteBehind.isStuck(file);
+    /** Returns how many pages it covers now. The file may have recovered, or dropped some. */
+    long covers() {
+      return WriteBehind.isHeldUp(file) ? Math.min(pages, file.counters().get(Counter.DIRTY)) : 0;
     }
   }
 
@@ -68,8 +69,8 @@ final class DirtyLimit {
   private long dirtyPagesAgainst(@Nullable CachedFile own) {
     long pages = partition.counters().get(Counter.DIRTY);
     for (Excuse excuse : excuses) {
-      if (!excuse.file().equals(own) && excuse.holds()) {
-        pages -= excuse.pages();
+      if (!excuse.file().equals(own)) {
+        pages -= excuse.covers();
       }
     }
     return pages;
@@ -85,7 +86,7 @@ final class DirtyLimit {
     if (excuses.length == 0) {
       return false;
     }
-    excuses = Arrays.stream(excuses).filter(Excuse::holds).toArray(Excuse[]::new);
+    excuses = Arrays.stream(excuses).filter(each -> each.covers() > 0).toArray(Excuse[]::new);
     noteDirtied();
     return Arrays.stream(excuses).anyMatch(each -> !each.file().durability().hasFailed());
   }
@@ -121,10 +122,10 @@ final class DirtyLimit {
     written += writes.begin();
     boolean inVain = files.isEmpty() && written == 0;
     if (files.isEmpty()) {
-      excuses = stuckPages.entrySet().stream()
+      excuses = heldUpPages.entrySet().stream()
           .map(each -> new Excuse(each.getKey(), each.getValue()))
           .toArray(Excuse[]::new);
-      stuckPages.clear();
+      heldUpPages.clear();
       written = 0;
     }
     if (dirtyPages() <= (inVain ? limit : goal)) {
@@ -145,10 +146,14 @@ final class DirtyLimit {
     nextPage = page + 1;
     if (page == PageTable.NONE) {
       files.remove();
-    } else if (PageState.isWritable(file.table().state(page))
+      return;
+    }
+    long state = file.table().state(page);
+    if (PageState.isDirty(state)
         && residents.partitions().of(file.table().address(page)).equals(partition)
-        && !writes.add(file, page)) {
-      stuckPages.merge(file, 1, Integer::sum);
+        && !(PageState.isWritable(state) && writes.add(file, page))
+        && WriteBehind.isHeldUp(file)) {
+      heldUpPages.merge(file, 1, Integer::sum);
     }
   }
 }

@@ -141,6 +141,13 @@ final class Reclaimer {
     }
   }
 
+  /** Is told that a writer pauses, perhaps for pages that have lost their excuse while this slept. */
+  void writerPauses() {
+    if (!limit.isOver()) {
+      dirtied();
+    }
+  }
+
   private boolean isShortOfFrames() {
     return ready.size() <= ready.capacity() / 2;
   }

@@ -76,7 +76,12 @@ public final class Reclaimers {
 
   /** Pauses a file's writer until no partition is over its limit, for at most a time. */
   public void pause(CachedFile file, long nanos) {
-    Backoff.until(() -> !slows(file), new Deadline(Math.min(nanos, LONGEST_PAUSE_NANOS)));
+    Backoff.until(
+        () -> {
+          reclaimers.forEach(Reclaimer::writerPauses);
+          return !slows(file);
+        },
+        new Deadline(Math.min(nanos, LONGEST_PAUSE_NANOS)));
   }
 
   /** Tells the threads to end. */

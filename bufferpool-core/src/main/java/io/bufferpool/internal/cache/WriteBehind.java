@@ -37,10 +37,17 @@ final class WriteBehind {
   }
 
   /** Tells whether a file's pages cannot be expected to reach its store soon. */
+  static boolean isHeldUp(CachedFile file) {
+    return isFailing(file) || file.io().hasStalledFor(PATIENCE_NANOS);
+  }
+
+  /** Tells whether a file is held up so that no further write of it is worth beginning. */
   static boolean isStuck(CachedFile file) {
-    return file.durability().hasFailed()
-        || file.durability().isResting()
-        || (file.io().room() == 0 && file.io().hasStalledFor(PATIENCE_NANOS));
+    return isFailing(file) || (file.io().room() == 0 && file.io().hasStalledFor(PATIENCE_NANOS));
+  }
+
+  private static boolean isFailing(CachedFile file) {
+    return file.durability().hasFailed() || file.durability().isResting();
   }
 
   /** Picks a dirty page, and tells whether that was worth it. */
