@@ -15,6 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -48,7 +49,10 @@ public final class IoQueue {
   /** Rises whenever a transfer with a slot has ended. */
   private final AtomicLong progress = new AtomicLong();
 
-  /** When such a transfer last ended, or one began while none was in flight. */
+  /** Writes in flight on their callers' threads with no slot. Such reads go uncounted, so that a miss pays nothing. */
+  private final AtomicInteger writesWithNoSlot = new AtomicInteger();
+
+  /** When a write or a transfer with a slot last ended, or one began while none was in flight. */
   private volatile long progressNanos;
 
   public IoQueue(
@@ -85,9 +89,13 @@ public final class IoQueue {
     return slots.availablePermits() == depth;
   }
 
-  /** Tells whether transfers are in flight and none has ended for a time. */
+  /** Tells whether writes, or transfers with slots, are in flight and none has ended for a time. */
   public boolean hasStalledFor(long nanos) {
-    return !isIdle() && System.nanoTime() - progressNanos > nanos;
+    return awaitsStore() && System.nanoTime() - progressNanos > nanos;
+  }
+
+  private boolean awaitsStore() {
+    return !isIdle() || writesWithNoSlot.get() > 0;
   }
 
   /** Tells whether several writes at once would be no faster. The OS takes buffered ones into its cache at once. */
@@ -101,6 +109,10 @@ public final class IoQueue {
       takeSlot();
     }
     started(transfer);
+    if (!strict && transfer.isWrite()) {
+      noteStart();
+      writesWithNoSlot.incrementAndGet();
+    }
     carryOut(transfer, strict, true);
   }
 
@@ -181,7 +193,7 @@ public final class IoQueue {
   }
 
   private void noteStart() {
-    if (isIdle()) {
+    if (!awaitsStore()) {
       progressNanos = System.nanoTime();
     }
   }
@@ -248,6 +260,9 @@ public final class IoQueue {
       if (hasSlot) {
         progressNanos = now;
         slots.release();
+      } else if (transfer.isWrite()) {
+        progressNanos = now;
+        writesWithNoSlot.decrementAndGet();
       }
       record(counters, transfer, now);
       record(Objects.requireNonNull(transfer.partition), transfer, now);
