@@ -3,7 +3,9 @@ package io.bufferpool;
 import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static io.bufferpool.testing.Streams.change;
+import static io.bufferpool.testing.Streams.finish;
 import static io.bufferpool.testing.Streams.scattered;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,7 +165,7 @@ class DirtyLimitTest {
         Gate gate = new Gate()) {
       healthy.prewarm(Placement.LOCAL_FIRST);
       for (int count = 1; count <= 2; count++) {
-        PagedFile file = pool.open(zeroed(LIMIT).before(Op.WRITE, position -> gate.pass()));
+        PagedFile file = pool.open(zeroed(2 * LIMIT).before(Op.WRITE, position -> gate.pass()));
         change(file, pages);
         flushes.add(Task.run(file::flush));
         gate.awaitArrivals(count);
@@ -172,6 +175,15 @@ class DirtyLimitTest {
         change(file, pages);
       }
       Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
+      // Reads that end are no sign that the writes have recovered.
+      BooleanSupplier afterReads = () -> {
+        stalled.forEach(file -> readAgain(file, LIMIT, LIMIT + 2));
+        return changesWithNoPause(healthy);
+      };
+      Await.until(
+          "no try is refused in ten rounds of reads",
+          PATIENCE,
+          () -> LongStream.range(0, 10).allMatch(round -> afterReads.getAsBoolean()));
       stalled.forEach(file -> assertEquals(LIMIT, file.stats().dirtyPages()));
       gate.open();
       Task.joinAll(flushes);
@@ -203,6 +215,15 @@ class DirtyLimitTest {
       change(healthy, scattered(LIMIT + 10));
       Await.until("it is within the limit", PATIENCE, () -> healthy.stats().dirtyPages() <= LIMIT);
     }
+  }
+
+  private static void readAgain(PagedFile file, long... pages) {
+    assertDoesNotThrow(() -> {
+      for (long page : pages) {
+        file.discard(page);
+      }
+      finish(file.load(pages));
+    });
   }
 
   /** Cleans a file, and tells whether tries then get every one of its pages. */

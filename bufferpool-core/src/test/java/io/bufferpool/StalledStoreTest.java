@@ -4,6 +4,7 @@ import static io.bufferpool.testing.Pools.BRIEF;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
+import static io.bufferpool.testing.Pools.stamp;
 import static io.bufferpool.testing.Pools.stamped;
 import static io.bufferpool.testing.Pools.zeroed;
 import static io.bufferpool.testing.Streams.assertStored;
@@ -12,6 +13,7 @@ import static io.bufferpool.testing.Streams.finish;
 import static io.bufferpool.testing.Streams.scanAll;
 import static io.bufferpool.testing.Streams.scattered;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.testing.Await;
@@ -127,6 +129,29 @@ class StalledStoreTest {
           })
           .join();
       assertEquals(0, pool.stats().writes());
+    }
+  }
+
+  @Test
+  void aMissWithNoOtherFrameWritesNoPageOfAStoreWhoseFlushIsStuck() throws Exception {
+    try (BufferPool pool = small(16).build();
+        Gate gate = new Gate()) {
+      PagedFile file = pool.open(stalling(Op.WRITE, gate));
+      PagedFile healthy = pool.open(stamped(1));
+      change(file, 0);
+      Task<Void> flush = Task.run(file::flush);
+      gate.awaitArrivals(1);
+      change(file, LongStream.range(1, 16).toArray());
+      Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
+      Task.run(() -> {
+            try (PageCursor cursor = healthy.cursor()) {
+              assertFalse(cursor.tryRead(0, BRIEF));
+            }
+          })
+          .join();
+      gate.open();
+      flush.join();
+      assertEquals(stamp(0), get(healthy, 0));
     }
   }
 

@@ -220,8 +220,9 @@ public final class FrameSearch {
       for (int look = 0; look < 2 && probe.find(target.address(frame)) && !probe.isHeld(); look++) {
         probe.awaitWrite(patience);
         if (probe.isDirty()) {
-          // Another file's page is written only while nothing else of that file is in flight.
-          Backoff.until(probe.file().io()::isIdle, patience);
+          // Another file's page is written only while that file's store is quiet.
+          CachedFile owner = probe.file();
+          Backoff.until(() -> WriteBehind.isQuiet(owner), patience);
         }
 
         if (sweep.isAvailable(frame) && evictInspected(target, frame, Resort.OTHERS_WRITES)) {
@@ -252,7 +253,7 @@ public final class FrameSearch {
     Reclaimer reclaimer = target.reclaimer();
     if (reclaimer == null
         || probe.file().equals(file)
-        || (resort == Resort.OTHERS_WRITES && probe.file().io().isIdle())) {
+        || (resort == Resort.OTHERS_WRITES && WriteBehind.isQuiet(probe.file()))) {
       return !unwritable.contains(probe.file());
     }
     if (++passedOver <= MAX_PASSED_OVER && resort == Resort.FIRST) {

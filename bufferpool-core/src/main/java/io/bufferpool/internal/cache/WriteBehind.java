@@ -38,16 +38,19 @@ final class WriteBehind {
 
   /** Tells whether a file's pages cannot be expected to reach its store soon. */
   static boolean isHeldUp(CachedFile file) {
-    return isFailing(file) || file.io().hasStalledFor(PATIENCE_NANOS);
+    return isStuck(file) || file.io().writesHaveStalledFor(PATIENCE_NANOS);
   }
 
   /** Tells whether a file is held up so that no further write of it is worth beginning. */
   static boolean isStuck(CachedFile file) {
-    return isFailing(file) || (file.io().room() == 0 && file.io().hasStalledFor(PATIENCE_NANOS));
+    return file.durability().hasFailed()
+        || file.durability().isResting()
+        || file.io().slotsHaveStalledFor(PATIENCE_NANOS);
   }
 
-  private static boolean isFailing(CachedFile file) {
-    return file.durability().hasFailed() || file.durability().isResting();
+  /** Tells whether nothing suggests that a write of a file would wait: no slot is in use, and no write has stalled. */
+  static boolean isQuiet(CachedFile file) {
+    return file.io().isIdle() && !file.io().writesHaveStalledFor(PATIENCE_NANOS);
   }
 
   /** Picks a dirty page, and tells whether that was worth it. */

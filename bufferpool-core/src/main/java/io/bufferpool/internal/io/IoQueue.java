@@ -15,7 +15,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -44,15 +43,13 @@ public final class IoQueue {
   private final StoreChannel channel;
   private final @Nullable RingChannel ring;
   private final Semaphore slots;
+  private final WriteWatch writes = new WriteWatch();
   private final Queue<Thread> waiters = new ConcurrentLinkedQueue<>();
 
   /** Rises whenever a transfer with a slot has ended. */
   private final AtomicLong progress = new AtomicLong();
 
-  /** Writes in flight on their callers' threads with no slot. Such reads go uncounted, so that a miss pays nothing. */
-  private final AtomicInteger writesWithNoSlot = new AtomicInteger();
-
-  /** When a write or a transfer with a slot last ended, or one began while none was in flight. */
+  /** When such a transfer last ended, or one began while none was in flight. */
   private volatile long progressNanos;
 
   public IoQueue(
@@ -89,13 +86,14 @@ public final class IoQueue {
     return slots.availablePermits() == depth;
   }
 
-  /** Tells whether writes, or transfers with slots, are in flight and none has ended for a time. */
-  public boolean hasStalledFor(long nanos) {
-    return awaitsStore() && System.nanoTime() - progressNanos > nanos;
+  /** Tells whether there is no room, and no transfer with a slot has ended for a time. */
+  public boolean slotsHaveStalledFor(long nanos) {
+    return room() == 0 && !isIdle() && System.nanoTime() - progressNanos > nanos;
   }
 
-  private boolean awaitsStore() {
-    return !isIdle() || writesWithNoSlot.get() > 0;
+  /** Tells whether writes are in flight, with slots or without, and none has ended for a time. */
+  public boolean writesHaveStalledFor(long nanos) {
+    return writes.hasStalledFor(nanos);
   }
 
   /** Tells whether several writes at once would be no faster. The OS takes buffered ones into its cache at once. */
@@ -109,10 +107,6 @@ public final class IoQueue {
       takeSlot();
     }
     started(transfer);
-    if (!strict && transfer.isWrite()) {
-      noteStart();
-      writesWithNoSlot.incrementAndGet();
-    }
     carryOut(transfer, strict, true);
   }
 
@@ -193,7 +187,7 @@ public final class IoQueue {
   }
 
   private void noteStart() {
-    if (!awaitsStore()) {
+    if (isIdle()) {
       progressNanos = System.nanoTime();
     }
   }
@@ -249,6 +243,9 @@ public final class IoQueue {
     transfer.storedBefore = length.get();
     transfer.event = Events.beginIo();
     transfer.startNanos = System.nanoTime();
+    if (transfer.isWrite()) {
+      writes.began(transfer.startNanos);
+    }
   }
 
   private void end(Transfer transfer, boolean hasSlot, @Nullable Throwable failure) {
@@ -257,12 +254,12 @@ public final class IoQueue {
         length.wrote(transfer.position + transfer.bytes);
       }
       long now = System.nanoTime();
+      if (transfer.isWrite()) {
+        writes.ended(now);
+      }
       if (hasSlot) {
         progressNanos = now;
         slots.release();
-      } else if (transfer.isWrite()) {
-        progressNanos = now;
-        writesWithNoSlot.decrementAndGet();
       }
       record(counters, transfer, now);
       record(Objects.requireNonNull(transfer.partition), transfer, now);
