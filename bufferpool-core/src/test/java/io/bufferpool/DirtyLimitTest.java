@@ -1,5 +1,6 @@
 package io.bufferpool;
 
+import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static io.bufferpool.testing.Streams.change;
@@ -20,6 +21,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
@@ -187,6 +189,44 @@ class DirtyLimitTest {
       stalled.forEach(file -> assertEquals(LIMIT, file.stats().dirtyPages()));
       gate.open();
       Task.joinAll(flushes);
+    }
+  }
+
+  @Test
+  void aStalledFileWhoseReadsKeepItsOtherSlotBusySlowsNoOtherFile() throws Exception {
+    AtomicBoolean done = new AtomicBoolean();
+    try (BufferPool pool = limitedPool();
+        PagedFile healthy = pool.open(zeroed(LIMIT / 2));
+        Gate gate = new Gate()) {
+      MemoryStore store = zeroed(FRAMES / 2).before(Op.WRITE, position -> gate.pass());
+      PagedFile file = pool.open(store, FileOptions.defaults().withIoDepth(2));
+      healthy.prewarm(Placement.LOCAL_FIRST);
+      file.prewarm(Placement.LOCAL_FIRST);
+      change(file, 0);
+      Task<Void> flush = Task.run(file::flush);
+      gate.awaitArrivals(1);
+      store.before(Op.READ, position -> LockSupport.parkNanos(2_000_000));
+      List<Task<Void>> readers = Task.start(4, reader -> {
+        while (!done.get()) {
+          file.discard(2 * reader + 1);
+          get(file, 2 * reader + 1);
+        }
+      });
+      try {
+        long before = store.count(Op.READ);
+        Await.until("the readers are under way", () -> store.count(Op.READ) > before + 20);
+        change(file, scattered(LIMIT + 10));
+        Await.until(
+            "no try is refused in a hundred rounds",
+            PATIENCE,
+            () -> LongStream.range(0, 100).allMatch(round -> changesWithNoPause(healthy)));
+        assertTrue(file.stats().dirtyPages() > LIMIT);
+      } finally {
+        done.set(true);
+      }
+      gate.open();
+      flush.join();
+      Task.joinAll(readers);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.bufferpool;
 
 import static io.bufferpool.testing.Pools.BRIEF;
+import static io.bufferpool.testing.Pools.PAGE;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
@@ -152,6 +153,30 @@ class StalledStoreTest {
       gate.open();
       flush.join();
       assertEquals(stamp(0), get(healthy, 0));
+    }
+  }
+
+  @Test
+  void aMissInAFullGroupPassesOverTheDirtyPagesOfAStoreWhoseFlushIsStuck() throws Exception {
+    try (BufferPool pool = small(256).build();
+        Gate gate = new Gate()) {
+      FileOptions grouped = FileOptions.defaults().withGroup(pool.group("both", 0, 32 * PAGE));
+      PagedFile file = pool.open(stalling(Op.WRITE, gate), grouped);
+      PagedFile healthy = pool.open(stamped(500), grouped);
+      change(file, 0);
+      Task<Void> flush = Task.run(file::flush);
+      gate.awaitArrivals(1);
+      change(file, scattered(8));
+      Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
+      Task.run(() -> {
+            for (long page = 0; page < 500; page++) {
+              assertEquals(stamp(page), get(healthy, page));
+            }
+          })
+          .join();
+      assertFalse(flush.isDone());
+      gate.open();
+      flush.join();
     }
   }
 

@@ -166,6 +166,7 @@ public final class FrameSearch {
       if (!sweep.isAvailable((int) next)
           || !own.equals(probe.file().group())
           || probe.isProtectedFrom(own)
+          || (!lastLap && isDirtyInAnotherStalledStore())
           || (probe.isAwaited() && !(lastLap && allows(Resort.AWAITED_PAGES)))) {
         continue;
       }
@@ -178,6 +179,12 @@ public final class FrameSearch {
       }
     }
     return Partition.NO_FRAME;
+  }
+
+  private boolean isDirtyInAnotherStalledStore() {
+    return probe.isDirty()
+        && !probe.file().equals(file)
+        && WriteBehind.hasStalledWrites(probe.file());
   }
 
   /** Begins the sweep for one victim. */
@@ -217,12 +224,16 @@ public final class FrameSearch {
   private int takeAfterWrite(Partition target) {
     Deadline patience = new Deadline(WRITE_PATIENCE_NANOS);
     for (int frame = 0; frame < target.frames(); frame++) {
-      for (int look = 0; look < 2 && probe.find(target.address(frame)) && !probe.isHeld(); look++) {
+      long address = target.address(frame);
+      for (int look = 0; look < 2 && probe.find(address) && !probe.isHeld(); look++) {
         probe.awaitWrite(patience);
-        if (probe.isDirty()) {
+        if (probe.isDirty() && !probe.file().equals(file)) {
           // Another file's page is written only while that file's store is quiet.
-          CachedFile owner = probe.file();
-          Backoff.until(() -> WriteBehind.isQuiet(owner), patience);
+          Backoff.until(
+              () -> !probe.find(address)
+                  || !PageState.isUnwritten(probe.state())
+                  || WriteBehind.isQuiet(probe.file()),
+              patience);
         }
 
         if (sweep.isAvailable(frame) && evictInspected(target, frame, Resort.OTHERS_WRITES)) {

@@ -38,19 +38,24 @@ final class WriteBehind {
 
   /** Tells whether a file's pages cannot be expected to reach its store soon. */
   static boolean isHeldUp(CachedFile file) {
-    return isStuck(file) || file.io().writesHaveStalledFor(PATIENCE_NANOS);
+    return isStuck(file) || hasStalledWrites(file);
   }
 
   /** Tells whether a file is held up so that no further write of it is worth beginning. */
   static boolean isStuck(CachedFile file) {
     return file.durability().hasFailed()
         || file.durability().isResting()
-        || file.io().slotsHaveStalledFor(PATIENCE_NANOS);
+        || (file.io().room() == 0
+            && (hasStalledWrites(file) || file.io().slotsHaveStalledFor(PATIENCE_NANOS)));
+  }
+
+  static boolean hasStalledWrites(CachedFile file) {
+    return file.io().writesHaveStalledFor(PATIENCE_NANOS);
   }
 
   /** Tells whether nothing suggests that a write of a file would wait: no slot is in use, and no write has stalled. */
   static boolean isQuiet(CachedFile file) {
-    return file.io().isIdle() && !file.io().writesHaveStalledFor(PATIENCE_NANOS);
+    return file.io().isIdle() && !hasStalledWrites(file);
   }
 
   /** Picks a dirty page, and tells whether that was worth it. */

@@ -86,9 +86,9 @@ public final class IoQueue {
     return slots.availablePermits() == depth;
   }
 
-  /** Tells whether there is no room, and no transfer with a slot has ended for a time. */
+  /** Tells whether transfers with slots are in flight, and none has ended for a time. */
   public boolean slotsHaveStalledFor(long nanos) {
-    return room() == 0 && !isIdle() && System.nanoTime() - progressNanos > nanos;
+    return !isIdle() && System.nanoTime() - progressNanos > nanos;
   }
 
   /** Tells whether writes are in flight, with slots or without, and none has ended for a time. */
