@@ -180,6 +180,38 @@ class StalledStoreTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1, 2, 3})
+  void aMissInAGroupFullOfAStalledStoresPagesWritesOneBeforeItWaitsForTheStuckWrite(long stuck)
+      throws Exception {
+    try (BufferPool pool =
+            small(256).backgroundWriter(false).timeout(Duration.ofDays(1)).build();
+        Gate gate = new Gate()) {
+      FileOptions grouped = FileOptions.defaults().withGroup(pool.group("both", 0, 4 * PAGE));
+      MemoryStore stuckAtOnePage = stamped(4).before(Op.WRITE, position -> {
+        if (position == stuck * PAGE) {
+          gate.pass();
+        }
+      });
+      PagedFile file = pool.open(stuckAtOnePage, grouped);
+      PagedFile healthy = pool.open(stamped(1), grouped);
+      for (long page = 0; page < 4; page++) {
+        get(
+            file,
+            page); // In order, so that the hand meets the stuck page first in one of the cases.
+      }
+      change(file, stuck);
+      Task<Void> flush = Task.run(file::flush);
+      gate.awaitArrivals(1);
+      change(file, LongStream.range(0, 4).filter(page -> page != stuck).toArray());
+      Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
+      Task.run(() -> assertEquals(stamp(0), get(healthy, 0))).join();
+      assertFalse(flush.isDone());
+      gate.open();
+      flush.join();
+    }
+  }
+
   @Test
   void theBackgroundWriterMovesOnIfAStuckReadTakesTheSlotThatItSawFree() throws Exception {
     try (BufferPool pool = small(16).dirtyLimit(1.0 / 16).build();

@@ -147,18 +147,20 @@ public final class FrameSearch {
   /**
    * Evicts one of its own pages for a group that is over its maximum, by a clock over the group's frames alone. Returns a frame that the caller then owns, or {@link Partition#NO_FRAME}.
    *
+   * <p>If the clock finds none, three more laps each put up with more: a page of any usage, then a write to another store that has stalled, and last a wait for a write that is in flight.
+   *
    * @param writing whether it may write a dirty page
    */
   long takeFromGroup(Group own, boolean writing) {
     int pages = own.pages();
     long looks = Math.min(MAX_INSPECTED, (long) MAX_LAPS * pages);
-    for (long look = 0; look < looks + 2L * pages; look++) {
+    for (long look = 0; look < looks + 3L * pages; look++) {
       long next = own.nextFrame();
       if (next == PageTable.NONE) {
         break;
       }
       Partition target = residents.partitions().all().get((int) (next >>> Integer.SIZE));
-      boolean lastLap = look >= looks + pages;
+      boolean lastLap = look >= looks + 2L * pages;
       startSweep(sweep, target);
       if (lastLap && writing && !isAhead() && probe.find(target.address((int) next))) {
         probe.awaitWrite(deadline);
@@ -166,7 +168,7 @@ public final class FrameSearch {
       if (!sweep.isAvailable((int) next)
           || !own.equals(probe.file().group())
           || probe.isProtectedFrom(own)
-          || (!lastLap && isDirtyInAnotherStalledStore())
+          || (look < looks + pages && isDirtyInAnotherStalledStore())
           || (probe.isAwaited() && !(lastLap && allows(Resort.AWAITED_PAGES)))) {
         continue;
       }
