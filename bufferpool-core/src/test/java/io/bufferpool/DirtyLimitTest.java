@@ -145,6 +145,28 @@ class DirtyLimitTest {
     }
   }
 
+  @Test
+  void aTryOwesNoMoreOfItsPauseOnceThePagesAreClean() throws Exception {
+    try (BufferPool pool = limitedPool()) {
+      // One such round proves it, and a slow machine only needs more rounds.
+      Await.until(
+          "a pause ends early", PATIENCE, () -> assertDoesNotThrow(() -> pauseEndsEarly(pool)));
+    }
+  }
+
+  /** Has a try refused over the limit, cleans the file, and tells whether a try then succeeds before a whole pause has passed. */
+  private static boolean pauseEndsEarly(BufferPool pool) throws IOException {
+    try (StuckFile stuck = new StuckFile(pool, "stalls");
+        PageCursor cursor = stuck.file.cursor()) {
+      long began = System.nanoTime();
+      boolean refused = cursor.writeIfResident(1) && !cursor.writeIfResident(3);
+      cursor.release();
+      stuck.recover();
+      stuck.file.flush();
+      return refused && cursor.writeIfResident(3) && System.nanoTime() - began < PAUSE.toNanos();
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"stalls", "fails"})
   void aStoreThatTakesNoWritesSlowsNoOtherFile(String fault) throws Exception {
