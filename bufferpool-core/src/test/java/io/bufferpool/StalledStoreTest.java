@@ -182,7 +182,7 @@ class StalledStoreTest {
 
   @ParameterizedTest
   @ValueSource(longs = {0, 1, 2, 3})
-  void aMissInAGroupFullOfAStalledStoresPagesWritesOneBeforeItWaitsForTheStuckWrite(long stuck)
+  void aMissInAGroupFullOfAStalledStoresPagesDoesNotWaitForTheStuckWrite(long stuck)
       throws Exception {
     try (BufferPool pool =
             small(256).backgroundWriter(false).timeout(Duration.ofDays(1)).build();

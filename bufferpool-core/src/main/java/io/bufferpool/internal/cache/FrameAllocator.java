@@ -120,7 +120,7 @@ public final class FrameAllocator implements FrameSupply {
     return new FrameSearch(residents, writer, deadline, Resort.OTHERS_WRITES);
   }
 
-  /** Makes a search for loads ahead, which never waits, and so must stop short of writing other files' pages. */
+  /** Makes a search for loads ahead, which never waits for a frame. It writes another file's page only to make room in a full group. */
   FrameSearch newSearchAhead(Resort last) {
     return new FrameSearch(residents, writer, new Deadline(0), last);
   }
@@ -150,7 +150,9 @@ public final class FrameAllocator implements FrameSupply {
 
   /** As {@link #take}, by another placement than the file's, unless it has a fixed node. */
   long take(CachedFile file, long page, Placement wanted, FrameSearch search) throws IOException {
-    if (isOverMaximum(file, page) && !makeRoomInGroup(file, page, search) && search.isAhead()) {
+    if (isOverMaximum(file, page)
+        && !makeRoomInGroup(file, page, search)
+        && !search.mayPassMaximum()) {
       return Partition.NO_FRAME;
     }
     OptionalInt node = file.options().node();

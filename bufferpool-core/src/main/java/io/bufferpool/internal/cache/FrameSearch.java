@@ -70,6 +70,8 @@ public final class FrameSearch {
   private @Nullable CachedFile file;
   private @Nullable Runnable beforeWrite;
   private int passedOver;
+  private boolean metStalledStore;
+  private boolean followsReads;
   private @Nullable IOException writeFailure;
   private Set<CachedFile> unwritable = Set.of();
 
@@ -102,6 +104,11 @@ public final class FrameSearch {
 
   void setSite(Site where) {
     site = where;
+  }
+
+  /** Is told, before each attempt of a stream, whether that stream's earlier reads are still in flight. */
+  void setFollowsReads(boolean inFlight) {
+    followsReads = inFlight;
   }
 
   /** Begins one attempt at a frame for a file's page. It will run {@code hook} before any write. */
@@ -147,28 +154,32 @@ public final class FrameSearch {
   /**
    * Evicts one of its own pages for a group that is over its maximum, by a clock over the group's frames alone. Returns a frame that the caller then owns, or {@link Partition#NO_FRAME}.
    *
-   * <p>If the clock finds none, three more laps each put up with more: a page of any usage, then a write to another store that has stalled, and last a wait for a write that is in flight.
+   * <p>If the clock finds none, one more lap takes a page of any usage, and a last one also waits for writes in flight. No lap writes to another file's stalled store, or waits for it.
    *
    * @param writing whether it may write a dirty page
    */
   long takeFromGroup(Group own, boolean writing) {
     int pages = own.pages();
     long looks = Math.min(MAX_INSPECTED, (long) MAX_LAPS * pages);
-    for (long look = 0; look < looks + 3L * pages; look++) {
+    metStalledStore = false;
+    for (long look = 0; look < looks + 2L * pages; look++) {
       long next = own.nextFrame();
       if (next == PageTable.NONE) {
         break;
       }
       Partition target = residents.partitions().all().get((int) (next >>> Integer.SIZE));
-      boolean lastLap = look >= looks + 2L * pages;
+      boolean lastLap = look >= looks + pages;
       startSweep(sweep, target);
-      if (lastLap && writing && !isAhead() && probe.find(target.address((int) next))) {
-        probe.awaitWrite(deadline);
+      if (lastLap && writing && probe.find(target.address((int) next))) {
+        if (!isAhead()) {
+          awaitWriteUnlessItStalls();
+        }
+        metStalledStore |= isInAnotherStalledStore();
       }
       if (!sweep.isAvailable((int) next)
           || !own.equals(probe.file().group())
           || probe.isProtectedFrom(own)
-          || (look < looks + pages && isDirtyInAnotherStalledStore())
+          || (probe.isDirty() && isInAnotherStalledStore())
           || (probe.isAwaited() && !(lastLap && allows(Resort.AWAITED_PAGES)))) {
         continue;
       }
@@ -183,10 +194,26 @@ public final class FrameSearch {
     return Partition.NO_FRAME;
   }
 
-  private boolean isDirtyInAnotherStalledStore() {
-    return probe.isDirty()
-        && !probe.file().equals(file)
-        && WriteBehind.hasStalledWrites(probe.file());
+  /**
+   * Tells whether a file's page may pass its group's maximum, now that {@link #takeFromGroup} has found nothing. A miss always may. A
+   * load that insists may only if a stalled store is in its way, and with one page at a time, which its next page then replaces.
+   */
+  boolean mayPassMaximum() {
+    return !isAhead() || (metStalledStore && allows(Resort.AWAITED_PAGES) && !followsReads);
+  }
+
+  private void awaitWriteUnlessItStalls() {
+    CachedFile owner = probe.file();
+    owner
+        .io()
+        .await(
+            () -> !PageState.isBeingWritten(owner.table().state(probe.page()))
+                || isInAnotherStalledStore(),
+            deadline);
+  }
+
+  private boolean isInAnotherStalledStore() {
+    return !probe.file().equals(file) && WriteBehind.hasStalledWrites(probe.file());
   }
 
   /** Begins the sweep for one victim. */

@@ -198,6 +198,7 @@ final class ReadStream {
 
   long takeFrame(long page) throws IOException {
     supply.expectUseBy(pages.isRange() ? page - pages.get(0) + 1 : seen);
+    search.setFollowsReads(hasReadsInFlight());
     return supply.take(file, page, search);
   }
 
