@@ -20,7 +20,10 @@ import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -101,6 +104,24 @@ class StalledStoreInGroupTest {
     flush.join();
     get(healthy, 0);
     assertEquals(MAXIMUM, group.residentPages());
+  }
+
+  @Test
+  void manyLoadsOfOneFilePassTheMaximumWithOnePageAtATime() throws Exception {
+    stall(MAXIMUM);
+    List<Future<?>> loads = new ArrayList<>();
+    try (Gate reads = new Gate()) {
+      healthyStore.before(Op.READ, position -> reads.pass());
+      for (long page = 0; page < PAGES; page += 2) {
+        loads.add(healthy.load(new long[] {page}));
+      }
+      reads.awaitArrivals(1);
+      Thread.sleep(BRIEF.toMillis()); // Long enough for the other loads to try.
+      assertEquals(1, healthyStore.count(Op.READ));
+    }
+    for (Future<?> load : loads) {
+      finish(load);
+    }
   }
 
   @Test

@@ -213,6 +213,25 @@ class StalledStoreTest {
   }
 
   @Test
+  void aMissInAFullGroupPassesOverAStoreWhoseStuckReadHasItsOnlySlot() throws Exception {
+    try (BufferPool pool = small(256).build();
+        Gate gate = new Gate()) {
+      FileOptions grouped = FileOptions.defaults().withGroup(pool.group("both", 0, 4 * PAGE));
+      MemoryStore store = stamped(4);
+      PagedFile file = pool.open(store, grouped.withIoDepth(1));
+      PagedFile healthy = pool.open(stamped(1), grouped);
+      change(file, 0, 1, 2);
+      store.before(Op.READ, position -> gate.pass());
+      Task<Long> read = Task.call(() -> get(file, 3));
+      gate.awaitArrivals(1);
+      Thread.sleep(BRIEF.toMillis()); // Long enough for the read to count as stalled.
+      Task.run(() -> assertEquals(stamp(0), get(healthy, 0))).join();
+      gate.open();
+      assertEquals(stamp(3), read.join());
+    }
+  }
+
+  @Test
   void theBackgroundWriterMovesOnIfAStuckReadTakesTheSlotThatItSawFree() throws Exception {
     try (BufferPool pool = small(16).dirtyLimit(1.0 / 16).build();
         Gate copying = new Gate();

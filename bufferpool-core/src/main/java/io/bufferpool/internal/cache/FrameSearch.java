@@ -106,7 +106,7 @@ public final class FrameSearch {
     site = where;
   }
 
-  /** Is told, before each attempt of a stream, whether that stream's earlier reads are still in flight. */
+  /** Is told, before each attempt of a stream, whether the file has earlier reads ahead in flight. */
   void setFollowsReads(boolean inFlight) {
     followsReads = inFlight;
   }
@@ -196,7 +196,7 @@ public final class FrameSearch {
 
   /**
    * Tells whether a file's page may pass its group's maximum, now that {@link #takeFromGroup} has found nothing. A miss always may. A
-   * load that insists may only if a stalled store is in its way, and with one page at a time, which its next page then replaces.
+   * load that insists may only if a stalled store is in its way, and with one page of its file at a time, which its next page then replaces.
    */
   boolean mayPassMaximum() {
     return !isAhead() || (metStalledStore && allows(Resort.AWAITED_PAGES) && !followsReads);
@@ -213,7 +213,7 @@ public final class FrameSearch {
   }
 
   private boolean isInAnotherStalledStore() {
-    return !probe.file().equals(file) && WriteBehind.hasStalledWrites(probe.file());
+    return !probe.file().equals(file) && WriteBehind.hasStalled(probe.file());
   }
 
   /** Begins the sweep for one victim. */

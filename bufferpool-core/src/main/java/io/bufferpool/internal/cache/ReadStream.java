@@ -198,7 +198,8 @@ final class ReadStream {
 
   long takeFrame(long page) throws IOException {
     supply.expectUseBy(pages.isRange() ? page - pages.get(0) + 1 : seen);
-    search.setFollowsReads(hasReadsInFlight());
+    // The file's count falls just before a page is installed, and the stream's just after.
+    search.setFollowsReads(hasReadsInFlight() || file.loadingAhead().get() > 0);
     return supply.take(file, page, search);
   }
 

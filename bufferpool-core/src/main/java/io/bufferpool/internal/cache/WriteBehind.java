@@ -45,11 +45,16 @@ final class WriteBehind {
   static boolean isStuck(CachedFile file) {
     return file.durability().hasFailed()
         || file.durability().isResting()
-        || (file.io().room() == 0
-            && (hasStalledWrites(file) || file.io().slotsHaveStalledFor(PATIENCE_NANOS)));
+        || (file.io().room() == 0 && hasStalled(file));
   }
 
-  static boolean hasStalledWrites(CachedFile file) {
+  /** Tells whether a new write of a file would wait long, because its writes have stalled or stalled transfers have all its slots. */
+  static boolean hasStalled(CachedFile file) {
+    return hasStalledWrites(file)
+        || (file.io().room() == 0 && file.io().slotsHaveStalledFor(PATIENCE_NANOS));
+  }
+
+  private static boolean hasStalledWrites(CachedFile file) {
     return file.io().writesHaveStalledFor(PATIENCE_NANOS);
   }
 
