@@ -21,7 +21,7 @@
       <dependency>
         <groupId>io.bufferpool</groupId>
         <artifactId>bufferpool-bom</artifactId>
-        <version>0.2.0</version>
+        <version>0.3.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

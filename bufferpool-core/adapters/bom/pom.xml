@@ -6,7 +6,7 @@
   <!-- It has no parent, so that importing it manages only these artifacts. -->
   <groupId>io.bufferpool</groupId>
   <artifactId>bufferpool-bom</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>bufferpool-bom</name>
