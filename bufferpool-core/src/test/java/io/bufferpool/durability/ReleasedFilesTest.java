@@ -1,8 +1,13 @@
 package io.bufferpool.durability;
 
+import static io.bufferpool.durability.Released.CHECKSUM;
+import static io.bufferpool.durability.Released.PAGE;
+import static io.bufferpool.durability.Released.PAGES;
+import static io.bufferpool.durability.Released.contents;
+import static io.bufferpool.durability.Released.named;
+import static io.bufferpool.durability.Released.read;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.bufferpool.BufferPool;
@@ -17,9 +22,7 @@ import io.bufferpool.Topology;
 import io.bufferpool.testing.Warnings;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,12 +38,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens files that released jars wrote. The note beside them says how they were made. */
 @ParameterizedClass
-@ValueSource(strings = "0.1.0")
+@ValueSource(strings = {"0.1.0", "0.2.0"})
 class ReleasedFilesTest {
-  private static final int PAGE = 512;
-  private static final int PAGES = 8;
   private static final int PLAIN_SIZE = PAGES * PAGE + 77;
-  private static final int CHECKSUM = 40;
   private static final FileOptions CHECKED =
       FileOptions.defaults().withHook(PageHook.crc32c(CHECKSUM));
 
@@ -162,21 +162,6 @@ class ReleasedFilesTest {
         .build();
   }
 
-  /** Returns what the release was asked to put in a page, worked out without the pool. */
-  private static ByteBuffer contents(int page) {
-    ByteBuffer bytes = ByteBuffer.allocate(PAGE).order(ByteOrder.LITTLE_ENDIAN);
-    for (int offset = 0; offset < PAGE; offset++) {
-      bytes.put(offset, (byte) ((page * PAGE + offset) % 251));
-    }
-    return bytes
-        .putLong(0, 0x0102_0304_0506_0708L + page)
-        .putInt(9, 0x8112_1314 + page)
-        .putShort(13, (short) (0x9122 + page))
-        .putChar(15, (char) (0xA132 + page))
-        .putFloat(17, 1.1f + page)
-        .putDouble(21, -2.3 - page);
-  }
-
   /** Returns a page of the plain file, which reads as zeros past the file's end. */
   private static byte[] plainPage(int page) {
     byte[] bytes = contents(page).array();
@@ -208,35 +193,11 @@ class ReleasedFilesTest {
     }
   }
 
-  private static byte[] read(PagedFile file, long page) throws IOException {
-    byte[] bytes = new byte[PAGE];
-    try (PageCursor cursor = file.read(page)) {
-      cursor.getBytes(0, bytes);
-    }
-    return bytes;
-  }
-
   private byte[] stored(String name) throws IOException {
-    String resource = "/io/bufferpool/released/" + release + "/" + name;
-    try (InputStream in = ReleasedFilesTest.class.getResourceAsStream(resource)) {
-      assertNotNull(in, resource);
-      return in.readAllBytes();
-    }
+    return Released.bytes(release, name);
   }
 
   private Path copy(String name) throws IOException {
     return Files.write(folder.resolve(name), stored(name));
-  }
-
-  /** A list knows a store by its {@code toString}, and a file's path differs from run to run. */
-  private static PageStore named(String name, PageStore store) {
-    return (PageStore) Proxy.newProxyInstance(
-        PageStore.class.getClassLoader(),
-        new Class<?>[] {PageStore.class},
-        (proxy, method, values) -> switch (method.getName()) {
-          case "toString" -> name;
-          case "equals" -> proxy == values[0];
-          default -> method.invoke(store, values);
-        });
   }
 }
