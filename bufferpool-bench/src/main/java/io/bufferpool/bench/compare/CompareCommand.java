@@ -4,13 +4,16 @@ import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.UserError;
 import io.bufferpool.bench.report.HtmlOption;
 import io.bufferpool.bench.report.ReportOptions;
+import io.bufferpool.bench.report.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,7 +31,8 @@ public final class CompareCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "WORK",
       description =
-          "Any of ${COMPLETION-CANDIDATES}. By default all but the last three, which need 12 times --size of memory.")
+          "Any of ${COMPLETION-CANDIDATES}. By default all but the last three, which need 12 times --size of memory."
+              + " The baseline works are among them only with --baseline.")
   private List<Work> works = List.of();
 
   @Option(
@@ -60,6 +64,19 @@ public final class CompareCommand implements Callable<Integer> {
       description = "Where the files are made (default: ${DEFAULT-VALUE}).")
   private Path folder;
 
+  @Option(
+      names = "--jvms",
+      paramLabel = "N",
+      description = "Run each work in N new JVMs, and report their median, lowest and highest.")
+  private @Nullable Integer jvms;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "PATH",
+      description =
+          "Another build for the baseline works: a folder with its jars, or its tool's jar.")
+  private @Nullable Path baseline;
+
   @Mixin
   private ReportOptions report;
 
@@ -80,18 +97,38 @@ public final class CompareCommand implements Callable<Integer> {
     if (!Files.isDirectory(folder)) {
       throw new UserError("--dir is " + folder + "; give a folder that exists");
     }
+    if (jvms != null) {
+      UserError.checkRange("--jvms", jvms, 1, 100);
+    }
     html.check();
+    List<Peer> builds = List.of(
+        BuildLoader.own(Stage.POOL),
+        baseline == null ? BuildLoader.own("same_build") : BuildLoader.other("baseline", baseline));
+    Table table = jvms == null ? runHere(builds) : runInJvms(jvms);
+    report.print(table, spec.commandLine().getOut());
+    html.write(spec.name(), table, CompareCharts.of(table));
+    return 0;
+  }
+
+  private List<Work> chosen() {
+    return works.isEmpty()
+        ? Stream.of(Work.values())
+            .filter(work -> !work.isLarge() && (baseline != null || !work.hasBaseline()))
+            .toList()
+        : works.stream().distinct().toList();
+  }
+
+  private Table runHere(List<Peer> builds) throws IOException {
     List<Peer> peers =
         ServiceLoader.load(Peer.class).stream().map(ServiceLoader.Provider::get).toList();
     if (peers.isEmpty()) {
       note("Neo4j's page cache is not in this jar; build with -Pmuninn for one that has it.");
     }
     Results results = new Results(rounds);
-    for (Work work : works.isEmpty()
-        ? Stream.of(Work.values()).filter(each -> !each.isLarge()).toList()
-        : works.stream().distinct().toList()) {
+    for (Work work : chosen()) {
       note("Running " + work.label());
-      try (Stage stage = new Stage(folder, peers, (int) (size / DataFile.PAGE_SIZE), accesses)) {
+      try (Stage stage =
+          new Stage(folder, peers, builds, (int) (size / DataFile.PAGE_SIZE), accesses)) {
         work.run(stage, results);
       } catch (Work.Unavailable e) {
         note("Skipping " + work.label() + ": " + e.getMessage());
@@ -103,9 +140,29 @@ public final class CompareCommand implements Callable<Integer> {
       }
       System.gc(); // Frees the peers' direct buffers and mappings before the next is timed.
     }
-    report.print(results.table(), spec.commandLine().getOut());
-    html.write(spec.name(), results.table(), CompareCharts.of(results.table()));
-    return 0;
+    return results.table();
+  }
+
+  /** The works take turns, so that a slow spell of the machine does not fall on all the JVMs of one. */
+  private Table runInJvms(int count) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of(
+        spec.name(),
+        "--size=" + size,
+        "--rounds=" + rounds,
+        "--accesses=" + accesses,
+        "--dir=" + folder));
+    if (baseline != null) {
+      arguments.add("--baseline=" + baseline);
+    }
+    Forks forks = new Forks(spec.root().userObject().getClass(), arguments, this::note);
+    List<String> rows = new ArrayList<>();
+    for (int pass = 1; pass <= count; pass++) {
+      note("Pass " + pass + " of " + count);
+      for (Work work : chosen()) {
+        rows.addAll(forks.run(work));
+      }
+    }
+    return JvmMedians.of(rows);
   }
 
   private void note(String text) {

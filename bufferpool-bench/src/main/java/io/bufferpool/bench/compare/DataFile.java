@@ -80,7 +80,7 @@ public final class DataFile {
     };
   }
 
-  private static void block(long nanos) {
+  static void block(long nanos) {
     for (long left = nanos, end = System.nanoTime() + nanos;
         left > 0;
         left = end - System.nanoTime()) {

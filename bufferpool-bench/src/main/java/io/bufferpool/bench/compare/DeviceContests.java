@@ -21,8 +21,11 @@ final class DeviceContests {
     PoolCache listed = open(stage, IoMethod.AUTO);
     PoolCache threads = open(stage, IoMethod.THREADS);
     PoolCache single = open(stage, IoMethod.AUTO);
+    String name = listed.pool().ioMethod() == IoMethod.IO_URING
+        ? "listed_scan"
+        : "listed_scan_without_io_uring";
     List<Arm> arms = new ArrayList<>(List.of(
-        missing("listed_scan", listed, listed::readListed, count),
+        missing(name, listed, listed::readListed, count),
         missing("listed_scan_on_threads", threads, threads::readListed, count),
         missing("one_at_a_time", single, single::readShared, count / 8)));
     if (Fio.isInstalled()) {

@@ -28,7 +28,15 @@ final class HitContests {
   enum Mode {
     OPTIMISTIC,
     SHARED,
-    WRITE
+    WRITE;
+
+    Arm arm(String name, IntFunction<long[]> input, PageCache cache) {
+      return switch (this) {
+        case OPTIMISTIC -> Arm.reading(name, input, cache::read);
+        case SHARED -> Arm.reading(name, input, cache::readShared);
+        case WRITE -> Arm.writing(name, input, cache);
+      };
+    }
   }
 
   private HitContests() {}
@@ -65,12 +73,7 @@ final class HitContests {
       caches.put("mapped", Stage.load(stage.keep(new MappedFile(stage.file(pages))), pages));
     }
     List<Arm> arms = new ArrayList<>();
-    caches.forEach((name, cache) -> arms.add(
-        switch (mode) {
-          case OPTIMISTIC -> Arm.reading(name, input, cache::read);
-          case SHARED -> Arm.reading(name, input, cache::readShared);
-          case WRITE -> Arm.writing(name, input, cache);
-        }));
+    caches.forEach((name, cache) -> arms.add(mode.arm(name, input, cache)));
     return arms;
   }
 

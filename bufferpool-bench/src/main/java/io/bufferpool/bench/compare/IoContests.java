@@ -24,8 +24,8 @@ final class IoContests {
   /** Random reads of a file 16 times the pool, of which about one in 16 hits. */
   static List<Arm> misses(Stage stage) throws IOException {
     int frames = stage.pages / FILE_TO_POOL;
-    int count = Math.max(64, stage.accesses / 32);
-    IntFunction<long[]> input = round -> Positions.uniform(round, count, 0, stage.pages);
+    int count = missCount(stage);
+    IntFunction<long[]> input = missInput(stage);
     List<Arm> arms = new ArrayList<>();
     Map<String, PageCache> caches = stage.caches(frames, stage.pages);
     caches.forEach((name, cache) -> arms.add(Arm.reading(name, input, cache::read)));
@@ -46,6 +46,14 @@ final class IoContests {
     arms.add(onTwoThreads(
         "bare_read", stage, count, thread -> positions -> bare.read(positions, own[thread])));
     return arms;
+  }
+
+  static IntFunction<long[]> missInput(Stage stage) {
+    return round -> Positions.uniform(round, missCount(stage), 0, stage.pages);
+  }
+
+  private static int missCount(Stage stage) {
+    return Math.max(64, stage.accesses / 32);
   }
 
   /** Gives the time for each read of both threads together, on pages that no other arm has just read. */

@@ -68,7 +68,7 @@ final class Results {
     table.add(work.label(), name, value, unit, Table.BLANK, Table.BLANK, Table.BLANK);
   }
 
-  private static double quantile(double[] values, double share) {
+  static double quantile(double[] values, double share) {
     double[] sorted = Arrays.stream(values).sorted().toArray();
     double place = share * (sorted.length - 1);
     int below = (int) place;

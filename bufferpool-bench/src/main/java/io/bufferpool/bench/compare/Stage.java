@@ -30,13 +30,17 @@ final class Stage implements Closeable {
   /** The accesses in a slice of hits. */
   final int accesses;
 
+  /** This build and the baseline, each in a class loader of its own. */
+  final List<Peer> builds;
+
   private final Path folder;
   private final List<Peer> peers;
   private final ArrayDeque<Closeable> opened = new ArrayDeque<>();
 
-  Stage(Path folder, List<Peer> peers, int pages, int accesses) {
+  Stage(Path folder, List<Peer> peers, List<Peer> builds, int pages, int accesses) {
     this.folder = folder;
     this.peers = peers;
+    this.builds = builds;
     this.pages = pages;
     this.accesses = accesses;
   }
@@ -76,9 +80,20 @@ final class Stage implements Closeable {
   /** Opens a pool over a {@linkplain DataFile#generated generated} store. */
   PoolCache generated(int frames, long filePages, long latencyNanos, FileOptions options)
       throws IOException {
+    BufferPool pool = emptyPool(frames);
+    return new PoolCache(pool, pool.open(DataFile.generated(filePages, latencyNanos), options));
+  }
+
+  /** Builds a pool with default settings and no file. */
+  BufferPool emptyPool(int frames) {
     BufferPool pool = BufferPool.builder().frames(frames).build();
     keep(pool::abandon);
-    return new PoolCache(pool, pool.open(DataFile.generated(filePages, latencyNanos), options));
+    return pool;
+  }
+
+  /** Opens a peer over a data file of its own. */
+  PageCache open(Peer peer, int frames, long filePages) throws IOException {
+    return keep(peer.open(file(filePages), frames));
   }
 
   /** Returns the pool, and then each peer, over files of their own. */

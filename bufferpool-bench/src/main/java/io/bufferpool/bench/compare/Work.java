@@ -16,12 +16,15 @@ enum Work {
   ONE_PAGE_SHARED,
   NEIGHBOURS,
   MISSES,
+  CLEAN_MISS,
+  KEPT_MISS,
   SCAN,
   CHECKPOINT,
   DIRECT,
   DIRECT_SCAN,
   SLOW_READS,
   SLOW_CHECKPOINT,
+  SLOW_WRITES,
   ZIPF_WRITES,
   FLUSH_COST,
   ZIPF,
@@ -35,7 +38,10 @@ enum Work {
   FALSE_SHARING,
   SHRINK,
   SMALL_FILES,
-
+  BASELINE_OPTIMISTIC,
+  BASELINE_SHARED,
+  BASELINE_WRITE,
+  BASELINE_MISSES,
   METADATA,
   LATENCY,
   SCALE_POOL,
@@ -56,6 +62,11 @@ enum Work {
     return compareTo(SCALE_POOL) >= 0;
   }
 
+  /** Tells whether it compares two builds, and so runs only when named or when a baseline is given. */
+  boolean hasBaseline() {
+    return name().startsWith("BASELINE_");
+  }
+
   String label() {
     return name().toLowerCase(Locale.ROOT);
   }
@@ -72,12 +83,15 @@ enum Work {
       case ONE_PAGE_SHARED -> results.race(this, HitContests.onePage(stage, Mode.SHARED));
       case NEIGHBOURS -> results.race(this, HitContests.neighbours(stage));
       case MISSES -> results.race(this, IoContests.misses(stage));
+      case CLEAN_MISS -> results.race(this, MissContests.besidePrototype(stage));
+      case KEPT_MISS -> results.race(this, MissContests.besideKept(stage));
       case SCAN -> results.race(this, IoContests.scan(stage));
       case CHECKPOINT -> results.race(this, IoContests.checkpoint(stage));
       case DIRECT -> results.race(this, DeviceContests.reads(stage));
       case DIRECT_SCAN -> results.race(this, DeviceContests.scan(stage));
       case SLOW_READS -> results.race(this, SlowStoreContests.reads(stage));
       case SLOW_CHECKPOINT -> results.race(this, SlowStoreContests.checkpoints(stage));
+      case SLOW_WRITES -> SlowWrites.measure(stage, results);
       case ZIPF_WRITES -> results.race(this, IoContests.zipfWrites(stage));
       case FLUSH_COST -> results.race(this, IoContests.flushCost(stage));
       case ZIPF -> results.race(this, HitContests.zipf(stage));
@@ -91,6 +105,10 @@ enum Work {
       case FALSE_SHARING -> results.race(this, HitContests.falseSharing(stage));
       case SHRINK -> results.race(this, LifecycleContests.shrink(stage));
       case SMALL_FILES -> results.race(this, LifecycleContests.smallFiles(stage));
+      case BASELINE_OPTIMISTIC -> results.race(this, BaselineContests.hits(stage, Mode.OPTIMISTIC));
+      case BASELINE_SHARED -> results.race(this, BaselineContests.hits(stage, Mode.SHARED));
+      case BASELINE_WRITE -> results.race(this, BaselineContests.hits(stage, Mode.WRITE));
+      case BASELINE_MISSES -> results.race(this, BaselineContests.misses(stage));
       case METADATA -> Footprint.measure(stage, results);
       case LATENCY -> CheckpointLatency.measure(stage, results);
       case SCALE_POOL -> results.race(this, HitContests.scale(stage, false));

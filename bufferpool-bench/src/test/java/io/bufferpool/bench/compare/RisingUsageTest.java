@@ -23,7 +23,7 @@ class RisingUsageTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theTimedPassRaisesTheUsageOfEveryPage(boolean shared) throws IOException {
-    try (Stage stage = new Stage(folder, List.of(), PAGES, 1000)) {
+    try (Stage stage = new Stage(folder, List.of(), List.of(), PAGES, 1000)) {
       RisingUsage contest = new RisingUsage(stage, shared);
       for (int round = 0; round < 4; round++) {
         contest.prepare(0);
@@ -42,7 +42,7 @@ class RisingUsageTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theBaseFindsEveryPageAtTheTopAndLeavesItThere(boolean shared) throws IOException {
-    try (Stage stage = new Stage(folder, List.of(), PAGES, 1000)) {
+    try (Stage stage = new Stage(folder, List.of(), List.of(), PAGES, 1000)) {
       RisingUsage contest = new RisingUsage(stage, shared);
       for (int round = 0; round < 4; round++) {
         contest.prepare(RisingUsage.HITS_TO_TOP);
