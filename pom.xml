@@ -43,6 +43,8 @@
     <jmh.version>1.37</jmh.version>
     <!-- For the tests' JVM. From JDK 22 it lets core reach frames through java.lang.foreign. -->
     <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+    <!-- The tests with this tag run only in the profiles below. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -232,6 +234,22 @@
   </build>
 
   <profiles>
+    <!-- Runs the slow tests in place of the quick ones. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <groups>slow</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <!-- Runs both kinds. It is active under -Dtest, so that a test which is named always runs. -->
+    <profile>
+      <id>all</id>
+      <activation><property><name>test</name></property></activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- Builds without tests; the profile of the same name in bufferpool-bench runs the demo. -->
     <profile>
       <id>demo</id>

@@ -10,8 +10,10 @@ import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import io.bufferpool.testing.Pools;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("frames")
 class BetweenCursorsTest {
   @Test
   void aPeekBecomesASharedHoldOnlyIfItsPageIsUnchanged() throws IOException {

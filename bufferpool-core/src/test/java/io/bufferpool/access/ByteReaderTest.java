@@ -21,10 +21,12 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("frames")
 class ByteReaderTest {
   @ParameterizedTest
   @CsvSource({"NEVER, 0", "ALWAYS, 0", "NEVER, 0.4", "ALWAYS, 0.4"})

@@ -19,10 +19,12 @@ import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("frames")
 class ChaosTest {
   private record Sight(long page, long value, boolean valid) {
     boolean isWrong() {

@@ -19,10 +19,12 @@ import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("frames")
 class CompareUnsignedTest {
   private static final int MAX_LENGTH = 40;
   private static final byte[] KEY = {1, 2, 3};

@@ -20,9 +20,12 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Misuses that would crash the JVM if a raw address could be stale. Each runs in a JVM of its own. */
+@Tag("slow")
+@Tag("frames")
 class CrashSafetyTest {
   /** Asserts are off, as in production, and the loops are compiled before they go on. */
   private static final List<String> COMPILED = List.of("-da", "-Xbatch", "-XX:-TieredCompilation");

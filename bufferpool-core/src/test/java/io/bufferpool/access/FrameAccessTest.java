@@ -13,10 +13,12 @@ import io.bufferpool.PageCursor;
 import io.bufferpool.testing.ChildJvm;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("frames")
 class FrameAccessTest {
   @Test
   void theTestsRunOnTheWayThatTheBuildAskedFor() throws IOException {

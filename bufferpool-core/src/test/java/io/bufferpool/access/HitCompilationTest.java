@@ -15,10 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What HotSpot's optimising compiler makes of hits, in a pool that began with misses as every pool does. */
+@Tag("slow")
+@Tag("frames")
 class HitCompilationTest {
   /** A line of the compiler's report: the method that is called, and what became of the call. */
   private static final Pattern CALL =

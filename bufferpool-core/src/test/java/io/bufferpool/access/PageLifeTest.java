@@ -27,11 +27,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Overwriting, extending, discarding and truncating. */
+@Tag("frames")
 class PageLifeTest {
   @Test
   void overwriteZeroesAPageWithoutReadingIt() throws IOException {

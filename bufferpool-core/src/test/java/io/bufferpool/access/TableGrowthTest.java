@@ -15,9 +15,11 @@ import io.bufferpool.PagedFile;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A file's table is copied as the file grows, while other threads hold its pages and hit them. */
+@Tag("frames")
 class TableGrowthTest {
   private static final int COUNTERS = 4;
 

@@ -20,10 +20,12 @@ import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.RecordingLog;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("frames")
 class ChangeSetTest {
   private final RecordingLog log = new RecordingLog();
   private final MemoryStore store = zeroed(200);

@@ -30,6 +30,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Opens files that released jars wrote. The note beside them says how they were made. */
 @ParameterizedClass
 @ValueSource(strings = {"0.1.0", "0.2.0"})
+@Tag("frames")
 class ReleasedFilesTest {
   private static final int PLAIN_SIZE = PAGES * PAGE + 77;
   private static final FileOptions CHECKED =

@@ -26,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Opens pages with LSNs that released jars wrote, and repairs a file that they left torn. */
 @ParameterizedClass
 @ValueSource(strings = "0.2.0")
+@Tag("frames")
 class ReleasedLoggedFilesTest {
   private static final int LSN = 48;
   private static final long LOG_START = 0x0011_2233_4455_6600L;

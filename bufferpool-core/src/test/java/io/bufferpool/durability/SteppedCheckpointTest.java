@@ -23,9 +23,11 @@ import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** LSNs that pages keep, and checkpoints that move the redo point a little at a time. */
+@Tag("frames")
 class SteppedCheckpointTest {
   private static final FileOptions LSN_AT_8 = FileOptions.defaults().withLsnAt(8);
 

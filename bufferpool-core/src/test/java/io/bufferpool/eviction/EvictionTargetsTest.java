@@ -12,12 +12,14 @@ import java.io.IOException;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import org.HdrHistogram.Histogram;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the evictors must achieve on synthetic loads, by counts. Every figure is printed. */
+@Tag("slow")
 class EvictionTargetsTest {
   private static final int FRAMES = 10_000;
   private static final long FAR = 1L << 30;

@@ -26,10 +26,12 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Random;
 import javax.management.ObjectName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("frames")
 class ResizeTest {
   private static BufferPool.Builder upTo(int frames, int most) {
     return small(frames).maxCapacityBytes((long) most * PAGE);

@@ -25,12 +25,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files of any length, with and without the OS cache. */
+@Tag("frames")
 class ExactFileTest {
   private static final int BLOCK = 4096;
   private static final FileOptions DIRECT = FileOptions.defaults().withDirectIo(true);

@@ -31,12 +31,14 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("frames")
 class LargeFileTest {
   /** Returns the pages on both sides of every power of two, and the last. */
   private static List<Long> edges(long pageCount) {
@@ -164,6 +166,7 @@ class LargeFileTest {
   }
 
   @Test
+  @Tag("slow")
   void aTebibyteReadAtRandomNeedsOnlyASmallHeap(@TempDir Path folder) throws Exception {
     String output =
         ChildJvm.run(RandomReader.class, List.of("-Xmx128m"), sparseFile(folder, 1L << 40));

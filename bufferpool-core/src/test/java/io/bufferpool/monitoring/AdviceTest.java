@@ -14,9 +14,11 @@ import io.bufferpool.testing.Mode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("slow")
 class AdviceTest {
   private static double run(BufferPool pool) throws IOException {
     Random random = new Random(1);

@@ -17,9 +17,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a pool tells of its frames and partitions. */
+@Tag("frames")
 class InspectionTest {
   private int node;
 

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Where a miss finds its frame, on three simulated nodes of four frames each. */
 @ParameterizedClass
 @EnumSource(Eviction.class)
+@Tag("frames")
 class PartitionTest {
   private final AtomicInteger node = new AtomicInteger();
   private final BufferPool.Builder settings;

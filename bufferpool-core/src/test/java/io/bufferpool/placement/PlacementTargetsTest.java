@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.DoublePredicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * What placement must achieve on six simulated nodes, by counts. Every figure is printed for every
  * evictor; those of HOT_COOL are reported and not promised.
  */
+@Tag("slow")
 class PlacementTargetsTest {
   private static final int FRAMES = 12_000;
   private static final int TENTH = FRAMES / 10;

@@ -12,11 +12,13 @@ import io.bufferpool.testing.Pools;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** How partitions follow machines of uneven shapes, all simulated. */
+@Tag("frames")
 class TopologyShapeTest {
   private static final long GIB = 1L << 30;
 

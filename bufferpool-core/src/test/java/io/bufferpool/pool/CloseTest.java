@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Closing a file, or its whole pool, while it is in use. */
 @ParameterizedClass(name = "whole pool: {0}")
 @ValueSource(booleans = {false, true})
+@Tag("frames")
 class CloseTest {
   private final MemoryStore store = stamped(64);
   private final boolean wholePool;

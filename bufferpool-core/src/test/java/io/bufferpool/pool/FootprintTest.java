@@ -32,6 +32,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +107,7 @@ class FootprintTest {
 
   /** At the square of these counts, the test would not end within its time limit. */
   @Test
+  @Tag("slow")
   void handlesChannelsAndLocksCostByTheirNumber() throws Exception {
     int count = 200_000;
     MemoryStore store = stamped(1);

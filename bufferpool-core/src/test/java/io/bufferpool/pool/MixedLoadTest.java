@@ -35,6 +35,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Threads mix every feature in a warm, full pool, while stores fail and interrupts arrive. Each page holds a counter at both of its ends, and
  * a model holds what each counter must be. From JDK 21 the threads are virtual.
  */
+@Tag("frames")
 class MixedLoadTest {
   private static final int PAGES = 96;
   private static final int LAST = PAGE - 8;

@@ -25,11 +25,13 @@ import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random steps on a tiny pool, checked against plain arrays. A seed replays a failure. */
+@Tag("frames")
 class ModelTest {
   private static final int FRAMES = 5;
   private static final int STEPS = 2500;

@@ -30,10 +30,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a pool takes from the JVM and the kernel, each measured in a JVM of its own. */
+@Tag("frames")
 class ResourceTest {
   @Test
   void hitsThroughAReusedCursorAllocateNothing() throws Exception {
@@ -102,6 +104,7 @@ class ResourceTest {
   }
 
   @Test
+  @Tag("slow")
   void hundredsOfPoolsGiveBackTheirMemoryDescriptorsAndThreads(@TempDir Path folder)
       throws Exception {
     assumeTrue(

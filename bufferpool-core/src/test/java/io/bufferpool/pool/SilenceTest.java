@@ -13,9 +13,11 @@ import io.bufferpool.testing.Warnings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("frames")
 class SilenceTest {
   @TempDir
   Path folder;

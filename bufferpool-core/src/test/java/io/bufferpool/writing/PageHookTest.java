@@ -35,10 +35,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("frames")
 class PageHookTest {
   private static final FileOptions CHECKED = FileOptions.defaults().withHook(PageHook.crc32c(12));
 

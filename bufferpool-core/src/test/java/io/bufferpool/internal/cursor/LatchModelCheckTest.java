@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import org.jetbrains.kotlinx.lincheck.Actor;
 import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
  * moves its entry, every kind of access must behave as one to an atomic counter. The checker runs one thread at a time,
  * so it cannot find a missing fence.
  */
+@Tag("slow")
 class LatchModelCheckTest {
   /** These classes run as single steps, so that the checker spends its switches on the protocols. None waits here. */
   private static final Pattern UNEXPLORED = Pattern.compile("io\\.bufferpool\\.internal\\."

@@ -3,9 +3,11 @@ package io.bufferpool.internal.memory;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("frames")
 class LayoutTest {
   @ParameterizedTest
   @CsvSource({"512,2", "512,1000", "8192,2", "8192,3", "8192,4096", "1048576,4096"})
