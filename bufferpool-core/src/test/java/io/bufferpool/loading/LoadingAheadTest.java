@@ -100,7 +100,7 @@ class LoadingAheadTest {
 
   private static boolean awaitsATask(Thread thread) {
     return Arrays.stream(thread.getStackTrace())
-            .anyMatch(frame -> frame.getMethodName().equals("getTask"))
+            .anyMatch(frame -> frame.getMethodName().equals("awaitTask"))
         && thread.getState() == Thread.State.TIMED_WAITING;
   }
 }

@@ -169,7 +169,7 @@ public final class Prefetcher {
     }
     if (!first) {
       file.io().wakeWaiters();
-    } else if (!workers.offer(() -> drive(file))) {
+    } else if (!workers.queue(() -> drive(file))) {
       for (Request refused = next(file, true); refused != null; refused = next(file, true)) {
         refused
             .done()

@@ -5,6 +5,7 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +71,7 @@ final class Reclaimer {
   private final WriteBehind writes;
   private final long[] victims;
   private long lastStep;
-  private long lastRoundAt = System.nanoTime();
+  private long lastRoundAt = Host.nanoTime();
   private double stepsPerNano;
 
   Reclaimer(
@@ -109,7 +109,7 @@ final class Reclaimer {
   /** Is told that a miss has taken a frame that was not free. Like the next two, it is quick and never throws. */
   void frameTaken() {
     if (ready.capacity() > 0) {
-      pressure.noteMiss(Thread.currentThread().getId());
+      pressure.noteMiss(Host.threadId());
     }
     if (pressure.isWorthEvictingAhead() && ready.capacity() > 0) {
       if (!evicting.get() && isShortOfFrames() && evicting.compareAndSet(false, true)) {
@@ -155,7 +155,7 @@ final class Reclaimer {
   private void wake() {
     Thread running = thread;
     if (running != null) {
-      LockSupport.unpark(running);
+      Host.unpark(running);
     } else {
       start();
     }
@@ -185,7 +185,7 @@ final class Reclaimer {
         passedOver.clear();
         wakeAtStep.set(partition.hand().steps() + minLead() / 4);
       }
-      LockSupport.unpark(thread);
+      Host.unpark(thread);
     }
     if (refusal != null && first) {
       report.accept(new IOException(
@@ -195,7 +195,7 @@ final class Reclaimer {
 
   synchronized void close() {
     closed = true;
-    LockSupport.unpark(thread);
+    Host.unpark(thread);
   }
 
   private void run() {
@@ -218,9 +218,10 @@ final class Reclaimer {
     if (!hasWorkForMisses() && !limit.isOver()) {
       Thread.interrupted(); // An interrupt would turn the sleep into a spin.
       if (watching) {
-        LockSupport.parkNanos(this, WATCH_NANOS);
+        Host.park(this, WATCH_NANOS);
       } else {
-        LockSupport.park(this); // Pairs with wake, which follows each change of these conditions.
+        Host.park(
+            this, Host.FOREVER); // Pairs with wake, which follows each change of these conditions.
       }
       return;
     }
@@ -293,7 +294,7 @@ final class Reclaimer {
 
   private void cleanAheadOfHand() {
     long step = partition.hand().steps();
-    long now = System.nanoTime();
+    long now = Host.nanoTime();
     stepsPerNano = Math.max((step - lastStep) / (now - lastRoundAt + 1.0), stepsPerNano / 2);
     lastStep = step;
     lastRoundAt = now;

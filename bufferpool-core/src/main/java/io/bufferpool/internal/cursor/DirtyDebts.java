@@ -2,6 +2,7 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.cache.Reclaimers;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.support.Host;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -30,7 +31,7 @@ final class DirtyDebts {
   /** Is told of a page that was taken exclusively with no pause. */
   void took(long page) {
     if (reclaimers.limits(file, page)) {
-      dueAt.put(Thread.currentThread().getId(), System.nanoTime() + Reclaimers.LONGEST_PAUSE_NANOS);
+      dueAt.put(Host.threadId(), Host.nanoTime() + Reclaimers.LONGEST_PAUSE_NANOS);
       refresh.run();
     }
   }
@@ -40,12 +41,12 @@ final class DirtyDebts {
     if (isEmpty()) {
       return true;
     }
-    Long due = dueAt.get(Thread.currentThread().getId());
+    Long due = dueAt.get(Host.threadId());
     if (due != null) {
-      reclaimers.pause(file, Math.min(nanos, due - System.nanoTime()));
+      reclaimers.pause(file, Math.min(nanos, due - Host.nanoTime()));
     }
-    long now = System.nanoTime();
+    long now = Host.nanoTime();
     dueAt.values().removeIf(each -> !reclaimers.slows(file) || now - each >= 0);
-    return !dueAt.containsKey(Thread.currentThread().getId());
+    return !dueAt.containsKey(Host.threadId());
   }
 }

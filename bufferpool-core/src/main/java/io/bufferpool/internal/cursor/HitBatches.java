@@ -2,6 +2,7 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Hashing;
+import io.bufferpool.internal.support.Host;
 
 /**
  * Says how many hits a cursor makes before it publishes them, and estimates those of cursors that are abandoned first.
@@ -44,7 +45,7 @@ final class HitBatches {
   }
 
   private int draw(int sequence) {
-    int cell = (((int) Thread.currentThread().getId() & (THREADS - 1)) + 1) * STRIDE + sequence;
+    int cell = (((int) Host.threadId() & (THREADS - 1)) + 1) * STRIDE + sequence;
     seeds[cell] += GOLDEN_RATIO;
     return seeds[cell];
   }

@@ -22,6 +22,7 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.HitPath;
@@ -32,7 +33,6 @@ import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.LogGate;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +92,7 @@ public final class SlowPath {
   }
 
   int rowOfCaller() {
-    return slots.row(sites.likelyIndex(), (int) Thread.currentThread().getId());
+    return slots.row(sites.likelyIndex(), (int) Host.threadId());
   }
 
   /**
@@ -286,7 +286,7 @@ public final class SlowPath {
       return state;
     }
     file.countHere(Counter.LATCH_WAITS, 1);
-    long start = System.nanoTime();
+    long start = Host.nanoTime();
     state = file.latches().acquire(target, access, deadline, () -> {
       file.io()
           .poll(); // The page may be loading for a thread that has gone off to do something else.
@@ -317,7 +317,7 @@ public final class SlowPath {
       }
     } else if (access == Access.SHARED && cursor.countdown > 1) {
       // Another cursor may have had this one's slot, so it tries another row from now on.
-      cursor.row = slots.row(sites.likely().index(), ThreadLocalRandom.current().nextInt());
+      cursor.row = slots.row(sites.likely().index(), (int) Host.random());
     }
     observer.arrived(cursor);
     if (cursor.hasLoadedAhead()) {

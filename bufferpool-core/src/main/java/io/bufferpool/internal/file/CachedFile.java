@@ -15,6 +15,7 @@ import io.bufferpool.internal.stats.Figures;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Hashing;
+import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageState;
@@ -335,7 +336,7 @@ public final class CachedFile {
 
   private void timedForce() throws IOException {
     Events.SlowIo event = Events.beginIo();
-    long start = System.nanoTime();
+    long start = Host.nanoTime();
     try {
       io.length().check();
       store.force();
@@ -349,7 +350,7 @@ public final class CachedFile {
 
   /** Records a latency for this file and for the calling thread's partition. */
   public void recordSince(Distribution kind, long startNanos) {
-    long nanos = System.nanoTime() - startNanos;
+    long nanos = Host.nanoTime() - startNanos;
     counters.record(kind, nanos);
     ledger.here().record(kind, nanos);
   }

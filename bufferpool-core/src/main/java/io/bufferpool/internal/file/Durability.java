@@ -6,6 +6,7 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -41,7 +42,7 @@ public final class Durability {
   /** A process that was killed may have left writes unforced, which this one has read and may build on. */
   private volatile boolean neverForced;
 
-  private volatile long restEndNanos = System.nanoTime();
+  private volatile long restEndNanos = Host.nanoTime();
 
   Durability(PageStore store, Failures.Step force, boolean writable) {
     this.neverForced = writable;
@@ -107,14 +108,14 @@ public final class Durability {
     backgroundError.compareAndSet(null, error);
     boolean fresh = !isResting();
     if (fresh) {
-      restEndNanos = System.nanoTime() + REST_NANOS;
+      restEndNanos = Host.nanoTime() + REST_NANOS;
     }
     return fresh;
   }
 
   /** Tells whether the background writers should leave the file alone, because a write of theirs has just failed. */
   public boolean isResting() {
-    return System.nanoTime() - restEndNanos < 0;
+    return Host.nanoTime() - restEndNanos < 0;
   }
 
   /** Returns and forgets the first background error since the last call. */

@@ -9,6 +9,7 @@ import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Queue;
@@ -16,7 +17,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +88,7 @@ public final class IoQueue {
 
   /** Tells whether transfers with slots are in flight, and none has ended for a time. */
   public boolean slotsHaveStalledFor(long nanos) {
-    return !isIdle() && System.nanoTime() - progressNanos > nanos;
+    return !isIdle() && Host.nanoTime() - progressNanos > nanos;
   }
 
   /** Tells whether writes are in flight, with slots or without, and none has ended for a time. */
@@ -188,7 +188,7 @@ public final class IoQueue {
 
   private void noteStart() {
     if (isIdle()) {
-      progressNanos = System.nanoTime();
+      progressNanos = Host.nanoTime();
     }
   }
 
@@ -242,7 +242,7 @@ public final class IoQueue {
     counters.add(Counter.IN_FLIGHT, 1);
     transfer.storedBefore = length.get();
     transfer.event = Events.beginIo();
-    transfer.startNanos = System.nanoTime();
+    transfer.startNanos = Host.nanoTime();
     if (transfer.isWrite()) {
       writes.began(transfer.startNanos);
     }
@@ -253,7 +253,7 @@ public final class IoQueue {
       if (failure == null && transfer.isWrite() && transfer.bytes > 0) {
         length.wrote(transfer.position + transfer.bytes);
       }
-      long now = System.nanoTime();
+      long now = Host.nanoTime();
       if (transfer.isWrite()) {
         writes.ended(now);
       }
@@ -295,8 +295,7 @@ public final class IoQueue {
   /** Makes the threads in {@link #await} look at their conditions again. */
   public void wakeWaiters() {
     if (!waiters.isEmpty()) {
-      waiters.forEach(
-          waiter -> LockSupport.unpark(waiter.equals(Thread.currentThread()) ? null : waiter));
+      waiters.forEach(waiter -> Host.unpark(waiter.equals(Thread.currentThread()) ? null : waiter));
     }
   }
 

@@ -2,12 +2,12 @@ package io.bufferpool.internal.io;
 
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.stats.Events;
+import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -200,7 +200,7 @@ final class RingChannel {
     int idle = 0;
     while ((idle < IDLE_WATCHES && !closed) || !tryStopWatching()) {
       Thread.interrupted(); // An interrupt would turn the sleep into a spin.
-      LockSupport.parkNanos(this, WATCH_NANOS);
+      Host.park(this, WATCH_NANOS);
       try {
         submit();
         poll();

@@ -2,6 +2,7 @@ package io.bufferpool.internal.io;
 
 import io.bufferpool.internal.memory.DirectBuffers;
 import io.bufferpool.internal.spi.NativeIo;
+import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Spares;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,7 @@ public final class Staging {
   private final Spares<Buffer> pages = new Spares<>(KEPT_PAGES);
   private final Spares<Buffer> runs = new Spares<>(KEPT_RUNS);
   /** Until this time it makes do with the buffers that there are, because the JVM has refused one. */
-  private volatile long restEndNanos = System.nanoTime();
+  private volatile long restEndNanos = Host.nanoTime();
 
   private volatile long restNanos = FIRST_REST_NANOS;
 
@@ -58,13 +59,13 @@ public final class Staging {
     Buffer buffer = (wanted == 1 ? pages : runs).poll();
     if (buffer != null) {
       buffer.bytes().clear();
-    } else if (System.nanoTime() - restEndNanos >= 0) {
+    } else if (Host.nanoTime() - restEndNanos >= 0) {
       try {
         buffer = allocate(wanted == 1 ? 1 : runPages);
         restNanos = FIRST_REST_NANOS;
       } catch (OutOfMemoryError e) {
         long rest = restNanos;
-        restEndNanos = System.nanoTime() + rest;
+        restEndNanos = Host.nanoTime() + rest;
         restNanos = Math.min(LONGEST_REST_NANOS, 2 * rest);
       }
     }

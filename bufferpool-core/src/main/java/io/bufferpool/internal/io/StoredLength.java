@@ -2,6 +2,7 @@ package io.bufferpool.internal.io;
 
 import io.bufferpool.FileChangedException;
 import io.bufferpool.PageStore;
+import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,7 +18,7 @@ public final class StoredLength {
 
   private final PageStore store;
   private final AtomicLong known;
-  private volatile long checkedAt = System.nanoTime() - CHECK_NANOS;
+  private volatile long checkedAt = Host.nanoTime() - CHECK_NANOS;
   private volatile boolean cut;
 
   /** Counts the pool's own cuts, after each of which the file may have grown again. */
@@ -75,13 +76,13 @@ public final class StoredLength {
         cut = true;
         throw cutShort(size);
       }
-      checkedAt = System.nanoTime();
+      checkedAt = Host.nanoTime();
     }
   }
 
   /** As {@link #check}, but it trusts a look of the last millisecond. */
   public void checkBeforeWrite() throws IOException {
-    if (cut || System.nanoTime() - checkedAt >= CHECK_NANOS) {
+    if (cut || Host.nanoTime() - checkedAt >= CHECK_NANOS) {
       check();
     }
   }

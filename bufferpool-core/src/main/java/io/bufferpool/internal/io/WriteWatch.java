@@ -1,5 +1,6 @@
 package io.bufferpool.internal.io;
 
+import io.bufferpool.internal.support.Host;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Tells when one store has stopped ending writes, whichever threads make them and however its reads fare. */
@@ -22,6 +23,6 @@ final class WriteWatch {
   }
 
   boolean hasStalledFor(long nanos) {
-    return inFlight.get() > 0 && System.nanoTime() - progressNanos > nanos;
+    return inFlight.get() > 0 && Host.nanoTime() - progressNanos > nanos;
   }
 }

@@ -1,5 +1,7 @@
 package io.bufferpool.internal.memory;
 
+import io.bufferpool.internal.support.Host;
+
 /** A node that threads run on, with the partitions that serve them. */
 public final class Site {
   private final int index;
@@ -24,7 +26,6 @@ public final class Site {
 
   /** Returns the calling thread's partition here, which is on the nearest node if this has none. */
   public int home() {
-    return homes[
-        homes.length == 1 ? 0 : Math.floorMod(Thread.currentThread().getId(), homes.length)];
+    return homes[homes.length == 1 ? 0 : Math.floorMod(Host.threadId(), homes.length)];
   }
 }

@@ -1,6 +1,7 @@
 package io.bufferpool.internal.memory;
 
 import io.bufferpool.Topology;
+import io.bufferpool.internal.support.Host;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -103,6 +104,6 @@ public final class Sites {
   }
 
   private static int hint() {
-    return (int) Thread.currentThread().getId() & (HINTS - 1);
+    return (int) Host.threadId() & (HINTS - 1);
   }
 }

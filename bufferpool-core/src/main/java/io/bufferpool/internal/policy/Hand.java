@@ -1,5 +1,6 @@
 package io.bufferpool.internal.policy;
 
+import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.PaddedCount;
 import java.util.concurrent.atomic.AtomicLongArray;
 
@@ -115,6 +116,6 @@ public final class Hand {
   }
 
   private static int cell() {
-    return (((int) Thread.currentThread().getId() & (CELLS - 1)) + 1) * STRIDE;
+    return (((int) Host.threadId() & (CELLS - 1)) + 1) * STRIDE;
   }
 }

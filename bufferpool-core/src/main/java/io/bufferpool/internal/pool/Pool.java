@@ -495,7 +495,6 @@ final class Pool implements BufferPool {
     Failures failures = new Failures();
     Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
     failures.run(() -> workers.close(deadline));
-    failures.run(() -> threads.join(deadline));
     if (doubleWrite != null && !frames.isClosed()) {
       failures.run(() -> doubleWrite.close(!abandon));
     }

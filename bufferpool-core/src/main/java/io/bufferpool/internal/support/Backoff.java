@@ -1,6 +1,5 @@
 package io.bufferpool.internal.support;
 
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -62,7 +61,7 @@ public final class Backoff implements AutoCloseable {
 
   private void park(long nanos) {
     interrupted |= Thread.interrupted();
-    LockSupport.parkNanos(this, Math.min(nanos, deadline.remainingNanos()));
+    Host.park(this, Math.min(nanos, deadline.remainingNanos()));
   }
 
   @Override

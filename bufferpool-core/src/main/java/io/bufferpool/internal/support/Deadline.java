@@ -65,7 +65,7 @@ public final class Deadline {
     try {
       while (true) {
         try {
-          return wait.await(remainingNanos());
+          return Host.await(wait, remainingNanos());
         } catch (InterruptedException e) {
           interrupted = true;
         }
@@ -86,10 +86,10 @@ public final class Deadline {
   long remainingNanos() {
     if (!started) {
       started = true;
-      start = System.nanoTime();
+      start = Host.nanoTime();
       return allowedNanos;
     }
-    return allowedNanos - (System.nanoTime() - start);
+    return allowedNanos - (Host.nanoTime() - start);
   }
 
   @Override

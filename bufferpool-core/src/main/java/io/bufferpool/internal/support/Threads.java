@@ -1,6 +1,7 @@
 package io.bufferpool.internal.support;
 
 import io.bufferpool.PoolTimeoutException;
+import io.bufferpool.internal.spi.Simulator;
 import java.security.PrivilegedAction;
 import java.util.Objects;
 import java.util.Set;
@@ -71,6 +72,10 @@ public final class Threads {
     }
   }
 
+  void start(Runnable task) {
+    newThread("loader", task).start();
+  }
+
   public Thread newThread(String role, Runnable task) {
     Thread thread =
         Objects.requireNonNull(factory.newThread(task), "The thread factory gave no thread");
@@ -107,6 +112,9 @@ public final class Threads {
   }
 
   private static boolean ends(Thread thread, long nanos) throws InterruptedException {
+    if (thread instanceof Simulator.Actor actor) {
+      return actor.hasEnded();
+    }
     TimeUnit.NANOSECONDS.timedJoin(thread, nanos);
     return !thread.isAlive();
   }

@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +28,7 @@ public final class WaitLines {
   public final class Place implements AutoCloseable {
     private final long key;
     private final Backoff backoff;
-    private final long start = System.nanoTime();
+    private final long start = Host.nanoTime();
     private boolean first;
 
     private Place(long key, Deadline deadline) {
@@ -50,7 +49,7 @@ public final class WaitLines {
 
     /** Tells whether the thread has waited so long that newcomers should no longer overtake it. */
     public boolean isStarving() {
-      return System.nanoTime() - start >= PATIENCE_NANOS;
+      return Host.nanoTime() - start >= PATIENCE_NANOS;
     }
 
     /** Sleeps briefly at the head of the line, and elsewhere until the threads ahead have gone. */
@@ -78,12 +77,12 @@ public final class WaitLines {
 
   /** Wakes the first thread of a line, if there is one. */
   public void wakeFirst(long key) {
-    LockSupport.unpark(first(key));
+    Host.unpark(first(key));
   }
 
   /** Makes every waiter look again at whether it should go on waiting. */
   public synchronized void wakeAll() {
-    lines.values().forEach(line -> line.forEach(LockSupport::unpark));
+    lines.values().forEach(line -> line.forEach(Host::unpark));
   }
 
   private synchronized boolean join(long key) {

@@ -9,6 +9,7 @@ import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
+import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -155,7 +155,7 @@ public final class Checkpointer {
   private long run(boolean isUrgent, long wanted, Work work) throws IOException {
     takeTurn(isUrgent);
     Events.Checkpoint event = Events.beginCheckpoint();
-    long start = System.nanoTime();
+    long start = Host.nanoTime();
     long writtenBefore = ledger.total(Counter.CHECKPOINT_WRITES);
     long redoPoint = LogGate.UNKNOWN;
     boolean succeeded = false;
@@ -170,7 +170,7 @@ public final class Checkpointer {
         gate.setRedoPoint(redoPoint);
       }
       succeeded = true;
-      ledger.here().record(Distribution.CHECKPOINT, System.nanoTime() - start);
+      ledger.here().record(Distribution.CHECKPOINT, Host.nanoTime() - start);
       return redoPoint;
     } finally {
       long written = ledger.total(Counter.CHECKPOINT_WRITES) - writtenBefore;
@@ -190,7 +190,7 @@ public final class Checkpointer {
         long written = ledger.total(Counter.CHECKPOINT_WRITES);
         Deadline deadline = new Deadline(timeoutNanos);
         if (isUrgent) {
-          LockSupport.unpark(running);
+          Host.unpark(running);
         }
         if (deadline.tryLock(lock)) {
           running = Thread.currentThread();

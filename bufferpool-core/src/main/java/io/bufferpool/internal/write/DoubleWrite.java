@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -394,7 +395,7 @@ public final class DoubleWrite {
 
   /** Lets go of a file that is closing, and has no write in flight. Unless it was flushed, its copies stay needed until it is opened again. */
   public void detach(CachedFile file, boolean flushed) {
-    lock.lock();
+    takeLock();
     try {
       ProtectedFile known = open.remove(file);
       if (known != null && known.file != null) {
@@ -423,8 +424,12 @@ public final class DoubleWrite {
   }
 
   /** Its holder waits only for stores, so this wait, like theirs, has no deadline. */
+  private void takeLock() {
+    Deadline.never().await(nanos -> lock.tryLock(nanos, TimeUnit.NANOSECONDS));
+  }
+
   private void locked(Failures.Step step) throws IOException {
-    lock.lock();
+    takeLock();
     try {
       step.run();
     } finally {

@@ -2,12 +2,12 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.PageStore;
 import io.bufferpool.internal.io.Stores;
+import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -67,7 +67,7 @@ final class DoubleWriteFile {
           .putInt(8, VERSION)
           .putInt(12, pageSize)
           .putInt(16, BLOCK + roundUp((int) pageBytes))
-          .putLong(20, new SecureRandom().nextLong())
+          .putLong(20, Host.secret())
           .putInt(28, checksum(0, header.slice(0, 28)));
     }
     if (header.getLong(0) != MAGIC || header.getInt(28) != checksum(0, header.slice(0, 28))) {

@@ -2,6 +2,7 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Host;
 import java.util.function.BooleanSupplier;
 
 /** Holds a checkpoint to a rate, by pausing between its writes, when it holds no page. */
@@ -12,7 +13,7 @@ final class Pace {
 
   private final double nanosPerPage;
   private final BooleanSupplier hurried;
-  private long dueAt = System.nanoTime();
+  private long dueAt = Host.nanoTime();
 
   /** Makes a pace that is given up whenever {@code hurried} is true. */
   Pace(long bytesPerSecond, int pageSize, BooleanSupplier hurried) {
@@ -26,11 +27,11 @@ final class Pace {
       return;
     }
     // Time lost to a slow store or a held page is not made up in a burst.
-    long now = System.nanoTime();
+    long now = Host.nanoTime();
     dueAt = now + Math.max(dueAt - now, -MAX_CREDIT_NANOS) + (long) (pages * nanosPerPage);
     Backoff.sleep(dueAt - now, () -> file.isClosing() || hurried.getAsBoolean());
     if (hurried.getAsBoolean()) {
-      dueAt = System.nanoTime();
+      dueAt = Host.nanoTime();
     }
   }
 }
