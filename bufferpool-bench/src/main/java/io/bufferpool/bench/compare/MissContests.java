@@ -55,8 +55,9 @@ final class MissContests {
       String name, Stage stage, int frames, Arm.Reading reading, LongSupplier misses)
       throws IOException {
     int pages = frames * IoContests.FILE_TO_POOL;
-    int count = stage.accesses / 8;
-    reading.sum(Positions.uniform(-1, 2 * frames, 0, pages));
+    // An evictor works in bursts, which the median of shorter slices would leave out.
+    int count = Math.max(frames, stage.accesses / 8);
+    reading.sum(Positions.uniform(-1, 4 * frames, 0, pages));
     return new Arm(name, round -> {
       long[] positions = Positions.uniform(round, count, 0, pages);
       long before = misses.getAsLong();
