@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
 
 /** Checks a recovered {@link Ledger} against its {@link Script}, without looking at the log. */
 final class Audit {
-  /** Recovery gave the wrong pages. */
+  /** The pool gave the wrong pages, or broke one of its rules. */
   static final class Violation extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * The engine that the crash tests run. Each change adds to cells on several pages of one file, and
@@ -24,7 +25,6 @@ import java.util.List;
 final class Ledger implements Closeable {
   static final String LOG = "log";
   static final String DOUBLE_WRITE = "double-write";
-  static final String GROUP = "cells";
   static final int CELLS = 0;
 
   private static final String DATA = "data";
@@ -51,11 +51,10 @@ final class Ledger implements Closeable {
     this.pool = pool;
   }
 
-  void recover(Script script, Stores stores) throws IOException {
+  /** Opens the files, with more options than its own, and redoes the log. */
+  void recover(Script script, Stores stores, UnaryOperator<FileOptions> more) throws IOException {
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(
-          stores.open(DATA + file),
-          file == CELLS ? options.withGroup(pool.group(GROUP, 0, Long.MAX_VALUE)) : options));
+      files.add(pool.open(stores.open(DATA + file), more.apply(options)));
     }
     redo();
   }
@@ -83,11 +82,7 @@ final class Ledger implements Closeable {
       hold(change, held);
       return changeAndLog(held, pause);
     } finally {
-      // Last page first: a checkpoint that waits for one then finds the later ones free, every
-      // time.
-      for (int index = held.size() - 1; index >= 0; index--) {
-        held.get(index).page().close();
-      }
+      held.forEach(each -> each.page().close());
     }
   }
 

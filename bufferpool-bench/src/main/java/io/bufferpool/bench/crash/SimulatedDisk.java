@@ -1,12 +1,12 @@
 package io.bufferpool.bench.crash;
 
 import io.bufferpool.PageStore;
+import io.bufferpool.internal.spi.Simulator.Actor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 
 /**
  * Named stores on the heap that behave as badly as a real disk may. Transfers can be short, any
@@ -31,7 +31,6 @@ public final class SimulatedDisk {
   private final Random random;
   private final int sectorBytes;
   private final Map<String, SimulatedFile> files = new TreeMap<>();
-  private volatile BiConsumer<String, Boolean> listener = (name, force) -> {};
   private long operations;
   private long failingOperation = NEVER;
   private boolean lasting;
@@ -76,14 +75,9 @@ public final class SimulatedDisk {
     files.values().forEach(file -> file.cutPower(random));
   }
 
-  /** Returns a hash of the kind, store and position of every operation so far, in order. */
+  /** Returns a hash of the kind, store, position, length and simulated time of every operation so far, in order. */
   public synchronized long fingerprint() {
     return fingerprint;
-  }
-
-  /** Sets what is told a store's name, and whether it is a force, before each write and force, under no lock of the disk. */
-  void beforeChange(BiConsumer<String, Boolean> listener) {
-    this.listener = listener;
   }
 
   private final class Store implements PageStore {
@@ -98,7 +92,7 @@ public final class SimulatedDisk {
     @Override
     public long size() throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("size", 0);
+        count("size", 0, 0);
         return file.size();
       }
     }
@@ -106,7 +100,7 @@ public final class SimulatedDisk {
     @Override
     public int read(ByteBuffer target, long position) throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("read", position);
+        count("read", position, target.remaining());
         if (position >= file.size()) {
           return -1;
         }
@@ -121,7 +115,6 @@ public final class SimulatedDisk {
 
     @Override
     public int write(ByteBuffer source, long position) throws IOException {
-      listener.accept(name, false);
       synchronized (SimulatedDisk.this) {
         int length = source.remaining();
         if (position + length >= Integer.MAX_VALUE) {
@@ -134,19 +127,18 @@ public final class SimulatedDisk {
         if (operations < failingOperation || !lasting) {
           file.write(source, (int) position, length);
         }
-        count("write", position);
+        count("write", position, length);
         return length;
       }
     }
 
     @Override
     public void force() throws IOException {
-      listener.accept(name, true);
       synchronized (SimulatedDisk.this) {
         if (operations + 1 == failingOperation && !lasting) {
           file.forgetWrites();
         }
-        count("force", 0);
+        count("force", 0, 0);
         file.force();
       }
     }
@@ -154,7 +146,7 @@ public final class SimulatedDisk {
     @Override
     public void truncate(long size) throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("truncate", size);
+        count("truncate", size, 0);
         file.truncate((int) Math.min(size, Integer.MAX_VALUE));
       }
     }
@@ -162,7 +154,7 @@ public final class SimulatedDisk {
     @Override
     public void delete() throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("delete", 0);
+        count("delete", 0, 0);
         files.remove(name, file);
       }
     }
@@ -177,9 +169,11 @@ public final class SimulatedDisk {
       return name;
     }
 
-    private void count(String kind, long position) throws Fault {
+    private void count(String kind, long position, int length) throws Fault {
       operations++;
       fingerprint = ((fingerprint * 31 + kind.hashCode()) * 31 + name.hashCode()) * 31 + position;
+      long nanos = Thread.currentThread() instanceof Actor actor ? actor.nanoTime() : 0;
+      fingerprint = (fingerprint * 31 + length) * 31 + nanos;
       if (operations == failingOperation || (lasting && operations > failingOperation)) {
         throw new Fault("simulated failure of a " + kind + " of " + name);
       }

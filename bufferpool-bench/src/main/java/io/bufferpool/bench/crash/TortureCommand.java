@@ -107,7 +107,9 @@ public final class TortureCommand implements Callable<Integer> {
   private String simulate() throws InterruptedException {
     long crashes = 0;
     long inRecovery = 0;
-    long waits = 0;
+    long beside = 0;
+    long evictions = 0;
+    long backgroundWrites = 0;
     long overtakes = 0;
     long fingerprint = 0;
     ExecutorService workers = Executors.newFixedThreadPool(SEEDS_AT_ONCE);
@@ -121,7 +123,9 @@ public final class TortureCommand implements Callable<Integer> {
         Simulation.Result result = resultOf(firstSeed + index, running.remove());
         crashes += result.crashes();
         inRecovery += result.crashesInRecovery();
-        waits += result.checkpointWaits();
+        beside += result.besideCheckpoints();
+        evictions += result.evictions();
+        backgroundWrites += result.backgroundWrites();
         overtakes += result.overtakes();
         fingerprint = fingerprint * 31 + result.fingerprint();
         bar.advance(1);
@@ -131,14 +135,17 @@ public final class TortureCommand implements Callable<Integer> {
     }
     return String.format(
         Locale.ROOT,
-        "simulated: %d seeds from %d, %d crashes (%d in recovery), %d checkpoint waits,"
-            + " %d transfers out of order, fingerprint %016x, nothing lost",
+        "simulated: %d seeds from %d, %d crashes (%d in recovery), %d changes beside checkpoints,"
+            + " %d transfers out of order, %d evictions, %d background writes,"
+            + " fingerprint %016x, nothing lost",
         seeds,
         firstSeed,
         crashes,
         inRecovery,
-        waits,
+        beside,
         overtakes,
+        evictions,
+        backgroundWrites,
         fingerprint);
   }
 
@@ -147,8 +154,10 @@ public final class TortureCommand implements Callable<Integer> {
     try {
       return run.get();
     } catch (ExecutionException e) {
+      Throwable cause =
+          e.getCause() instanceof ExecutionException inner ? inner.getCause() : e.getCause();
       throw new UserError(
-          "seed " + seed + " failed: " + e.getCause() + "; repeat it with --first-seed " + seed
+          "seed " + seed + " failed: " + cause + "; repeat it with --first-seed " + seed
               + " --seeds 1",
           e);
     }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.FileGroup;
 import io.bufferpool.FrameInfo;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
@@ -61,7 +62,7 @@ class EveryFailureTest {
     made = 0;
     acknowledged = 0;
     try (Ledger ledger = open()) { // Leaves something to redo.
-      ledger.recover(SCRIPT, this::openStore);
+      recover(ledger);
       work(ledger, 9);
     }
     disk.cutPower();
@@ -70,7 +71,7 @@ class EveryFailureTest {
     attempt(() -> {
       try (Ledger ledger = open()) {
         attempt(() -> {
-          ledger.recover(SCRIPT, this::openStore);
+          recover(ledger);
           made = Audit.check(ledger, SCRIPT, new long[] {acknowledged})[0];
           work(ledger, 30);
         });
@@ -83,7 +84,7 @@ class EveryFailureTest {
 
     disk.cutPower();
     try (Ledger ledger = open()) {
-      ledger.recover(SCRIPT, this::openStore);
+      recover(ledger);
       assertTrue(Audit.check(ledger, SCRIPT, new long[] {acknowledged})[0] <= made);
     }
     return reached;
@@ -118,6 +119,11 @@ class EveryFailureTest {
       file.abandon(); // Times out on a page that is still held, loading or being written.
     }
     assertEquals(frames, pool.stats().freeFrames());
+  }
+
+  private void recover(Ledger ledger) throws IOException {
+    FileGroup group = ledger.pool.group("ledger", 0, Long.MAX_VALUE);
+    ledger.recover(SCRIPT, this::openStore, options -> options.withGroup(group));
   }
 
   private PageStore openStore(String name) {

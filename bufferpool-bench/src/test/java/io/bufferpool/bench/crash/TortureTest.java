@@ -10,25 +10,46 @@ import io.bufferpool.IoMethod;
 import io.bufferpool.bench.ToolRun;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TortureTest {
   @Test
-  void aThousandSeedsLoseNothing() {
-    String line = ToolRun.of("torture", "--seeds", 1000).lines().get(0);
-    assertTrue(
-        line.matches(
-            "simulated: 1000 seeds .*\\([1-9]\\d+ in recovery\\), [1-9]\\d+ checkpoint waits, [1-9]\\d+ transfers out of order.*"),
-        line);
+  void theFirstSeedsLoseNothing() {
+    assertNothingLost(Simulation.LARGE_EVERY);
   }
 
   @Test
-  void aSeedRepeatsExactly() throws IOException {
-    for (long seed = 1; seed <= 30; seed++) {
+  @Tag("slow")
+  void aThousandSeedsLoseNothing() {
+    assertNothingLost(1000);
+  }
+
+  private static void assertNothingLost(int seeds) {
+    String line = ToolRun.of("torture", "--seeds", seeds).lines().get(0);
+    String pattern =
+        "simulated: " + seeds + " seeds .*\\(MANY in recovery\\), MANY changes beside checkpoints,"
+            + " MANY transfers out of order, MANY evictions, MANY background writes, .*nothing lost";
+    assertTrue(line.matches(pattern.replace("MANY", "[1-9]\\d+")), line);
+  }
+
+  @Test
+  void aSeedRepeatsExactly() throws Exception {
+    assertRepeats(1, 9);
+    assertNotEquals(Simulation.run(1).fingerprint(), Simulation.run(2).fingerprint());
+  }
+
+  @Test
+  @Tag("slow")
+  void manySeedsRepeatExactlyAlsoWithLargePools() throws Exception {
+    assertRepeats(10, 2 * Simulation.LARGE_EVERY);
+  }
+
+  private static void assertRepeats(long first, long last) throws Exception {
+    for (long seed = first; seed <= last; seed++) {
       assertEquals(Simulation.run(seed), Simulation.run(seed), "seed " + seed);
     }
-    assertNotEquals(Simulation.run(1).fingerprint(), Simulation.run(2).fingerprint());
   }
 
   @Test
