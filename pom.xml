@@ -132,6 +132,7 @@
             <notimestamp>true</notimestamp>
             <locale>en</locale>
             <quiet>true</quiet>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
             <bottom>Licensed under the Apache License, Version 2.0.</bottom>
           </configuration>
           <executions>
@@ -228,6 +229,19 @@
         </dependencies>
         <executions>
           <execution><goals><goal>check</goal></goals></execution>
+          <!-- The programs that belong to no module's sources. -->
+          <execution>
+            <id>programs</id>
+            <inherited>false</inherited>
+            <goals><goal>check</goal></goals>
+            <configuration>
+              <sourceDirectories>
+                <dir>${project.basedir}/.ci</dir>
+                <dir>${project.basedir}/bufferpool-core/src/test/resources</dir>
+              </sourceDirectories>
+              <excludes>*/target/**</excludes>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -13,7 +13,7 @@
     <module name="IllegalImport"><property name="illegalPkgs" value="sun, jdk.internal"/></module>
     <module name="ImportControl">
       <property name="file" value="${imports}"/>
-      <property name="path" value="[/\\]src[/\\]main[/\\]"/>
+      <property name="path" value="[/\\]src[/\\]main[/\\]java[/\\]io[/\\]"/>
     </module>
     <!-- A qualified name would get past the rule above. -->
     <module name="RegexpSinglelineJava">

@@ -36,6 +36,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -109,6 +110,7 @@ class RealKernelTest {
   }
 
   @Test
+  @Tag("slow")
   void poolPastTwoGibibytesHoldsEveryPage() throws IOException {
     assumeTrue(
         KernelFiles.bytes(FILES.text("proc/meminfo"), "MemAvailable") > 5L << 30,
@@ -222,6 +224,7 @@ class RealKernelTest {
   }
 
   @Test
+  @Tag("slow")
   void hundredsOfPoolsGiveBackMemoryAndMappings() throws IOException {
     BufferPool.builder().capacityBytes(4 * MIB).build().close();
     System.gc();

@@ -21,6 +21,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -61,6 +62,7 @@ class BTreeCrashTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
+  @Tag("slow")
   void recoveryKeepsEveryCommitAndAPrefixOfTheRest(long seed) throws IOException {
     Random random = new Random(seed);
     mode = (int) (seed % 3);

@@ -14,10 +14,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Fails the first operation of the disk, then the second, and so on until none is left. */
+@Tag("slow")
 class EveryFailureTest {
 
   private static final Script SCRIPT = new Script(7, 1, 2, 12, 512);

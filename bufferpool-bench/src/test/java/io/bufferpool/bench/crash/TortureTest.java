@@ -53,6 +53,7 @@ class TortureTest {
   }
 
   @Test
+  @Tag("slow")
   void killedProcessesLoseNothingAndLeaveNoFiles(@TempDir Path dir) {
     String line =
         ToolRun.of("torture", "--seeds", 0, "--kills", 2, "--dir", dir).lines().get(0);
@@ -61,6 +62,7 @@ class TortureTest {
   }
 
   @Test
+  @Tag("slow")
   void processesKilledUnderIoUringLoseNothing(@TempDir Path dir) throws IOException {
     try (BufferPool pool = BufferPool.builder().frames(1).build()) {
       assumeTrue(pool.ioMethod() == IoMethod.IO_URING, pool.memory().fallbacks().toString());

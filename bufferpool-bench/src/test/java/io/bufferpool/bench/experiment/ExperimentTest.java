@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,7 @@ class ExperimentTest {
   Path folder;
 
   @Test
+  @Tag("slow")
   void simulatedNodesGiveLabelledCountsForEveryArm() {
     var rows = csv("--simulate=6", "--frames=6144", "--loads=scan", "--clients=1", "--rounds=1");
     assertEquals(2 + Placement.values().length + Eviction.values().length, rows.size());

@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.bufferpool.bench.ToolRun;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class LuceneCommandTest {
   @Test
   void everyWorkRunsOnBothSidesAndLeavesNoFile(@TempDir Path folder) {

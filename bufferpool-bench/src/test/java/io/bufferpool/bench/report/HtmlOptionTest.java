@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -42,6 +43,7 @@ class HtmlOptionTest {
   }
 
   @Test
+  @Tag("slow")
   void aSimulatedExperimentChartsCountsAndSaysSoOnEachChart() throws IOException {
     for (String[] row : run(
         "experiment",
@@ -64,6 +66,7 @@ class HtmlOptionTest {
   }
 
   @Test
+  @Tag("slow")
   void aTimedExperimentChartsThroughput() throws IOException {
     String[] row = run(
             "experiment",

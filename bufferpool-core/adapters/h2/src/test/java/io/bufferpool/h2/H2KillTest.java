@@ -9,12 +9,14 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import org.h2.api.ErrorCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "needs SIGKILL")
+@Tag("slow")
 class H2KillTest {
   private static final int COMMITS_FOR_FOUR_POOLS =
       4 * Orders.POOL_BYTES / (Orders.ROWS_A_COMMIT * Orders.ROW_BYTES) + 1;

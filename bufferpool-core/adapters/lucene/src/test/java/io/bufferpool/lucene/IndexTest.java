@@ -30,6 +30,7 @@ import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
 import org.apache.lucene.store.IndexOutput;
 import org.apache.lucene.store.NIOFSDirectory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +64,7 @@ class IndexTest {
   }
 
   @Test
+  @Tag("slow")
   void everyCommitSurvivesAKillAndOpensWithAnyDirectory() throws Exception {
     for (int round = 1; round <= 3; round++) {
       Process child = new ProcessBuilder(
