@@ -26,6 +26,9 @@ final class LedgerWork {
     }
   }
 
+  private static final int LONG_HOLD_ONE_IN = 32;
+  private static final long LONGEST_HOLD_NANOS = 20_000_000;
+
   private final Ledger ledger;
   private final Script script;
   private final long[] made;
@@ -65,9 +68,10 @@ final class LedgerWork {
     try {
       lsn = claim.inSet()
           ? ledger.applyInSet(change, random.nextBoolean(), () -> besideSet(random))
-          : ledger.apply(change, () -> Crew.dawdle(random));
+          : ledger.apply(change, () -> besideHolds(random));
       // No other thread has had a turn since the pages were released.
       if (lsn != 0) {
+        checkNotPassed(lsn);
         model(change);
         made[writer]++;
       }
@@ -79,6 +83,23 @@ final class LedgerWork {
     if (lsn != 0 && random.nextInt(4) == 0) {
       ledger.log.flushTo(lsn);
       acknowledged[writer] = made[writer];
+    }
+  }
+
+  /** A change that has only just been released is in no store, so redo still needs it. */
+  private void checkNotPassed(long lsn) {
+    if (ledger.pool.redoLsn() >= lsn) {
+      throw new Violation("a checkpoint passed a change whose pages were still held: lsn=" + lsn
+          + ", redo point=" + ledger.pool.redoLsn());
+    }
+  }
+
+  /** Now and then a writer holds its pages for as long as a whole checkpoint takes. */
+  private static void besideHolds(SplittableRandom random) {
+    if (random.nextInt(LONG_HOLD_ONE_IN) == 0) {
+      Crew.self().pause(random.nextLong(LONGEST_HOLD_NANOS));
+    } else {
+      Crew.dawdle(random);
     }
   }
 

@@ -57,7 +57,7 @@ final class Setup {
     }
     leastFrames = large ? frames - frames / 32 : held + zones * budget;
     mostFrames = frames + (large ? 256 : 24);
-    dirtyLimit = random.nextInt(3) == 0 ? random.nextDouble(0.02, large ? 0.2 : 0.6) : 1;
+    dirtyLimit = random.nextInt(3) == 0 ? random.nextDouble(0.02, large ? 0.2 : 0.4) : 1;
   }
 
   /** Returns the most pages of the ledger that are held at once. A keeper holds one while it makes a backup. */
@@ -93,9 +93,9 @@ final class Setup {
     return random.nextBoolean() ? NO_DEPTH : random.nextInt(1, large ? 16 : 5);
   }
 
-  /** Picks how many steps a thread takes. */
+  /** Picks how many steps a thread takes. Slow writes take long to fall a whole dirty limit behind. */
   int nextSteps() {
-    return large ? random.nextInt(200, 600) : random.nextInt(24);
+    return large ? random.nextInt(200, 600) : random.nextInt(dirtyLimit < 1 ? 48 : 24);
   }
 
   /** Picks which operation of the disk fails, so that some lives end before it. */
