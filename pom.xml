@@ -30,6 +30,7 @@
     <module>bufferpool-numa</module>
     <module>bufferpool-core/adapters/lucene</module>
     <module>bufferpool-core/adapters/h2</module>
+    <module>bufferpool-core/adapters/remote</module>
     <module>bufferpool-core/adapters/bom</module>
     <module>bufferpool-bench</module>
   </modules>

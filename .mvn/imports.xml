@@ -43,7 +43,7 @@
     </subpackage>
   </subpackage>
   <!-- The other modules see only the API and the service interfaces. -->
-  <subpackage name="(numa|lucene|h2|bench)" regex="true">
+  <subpackage name="(numa|lucene|h2|remote|s3|bench)" regex="true">
     <allow pkg="io.bufferpool.internal.spi"/>
     <disallow pkg="io.bufferpool.internal"/>
   </subpackage>
