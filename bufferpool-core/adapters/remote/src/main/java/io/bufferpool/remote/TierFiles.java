@@ -28,11 +28,11 @@ final class TierFiles implements Closeable {
   static final int SECTOR = 4096;
   static final int SECTORS = 4;
   static final int CHUNK = SECTOR * SECTORS;
+  static final int HEADER = 64;
   static final int LABEL = 64;
 
   private static final long MAGIC = 0x4250_5449_4552_0d0aL;
   private static final int VERSION = 1;
-  private static final int HEADER = 64;
   private static final int LABELS_PER_READ = 1024;
 
   /** This much of the capacity is left for the header, and for the file system's rounding to blocks. */

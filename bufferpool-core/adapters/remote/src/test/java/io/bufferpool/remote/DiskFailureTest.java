@@ -131,6 +131,20 @@ class DiskFailureTest {
     assertEquals(600_000, live().fetches().bytes());
   }
 
+  /** A kill can come at any write, and must not find a label on bytes that are being replaced. */
+  @Test
+  void aSlotHasNoLabelWhileItIsWritten() throws IOException {
+    disk.onWrite = (position, length) -> {
+      ByteBuffer index = ByteBuffer.wrap(Files.readAllBytes(folder.resolve(TierFiles.INDEX)));
+      int label = TierFiles.HEADER + (int) (position / TierFiles.CHUNK) * TierFiles.LABEL;
+      assertEquals(ByteBuffer.allocate(TierFiles.LABEL), index.slice(label, TierFiles.LABEL));
+    };
+    try (DiskTier tier = DiskTier.open(folder, MIB, disk)) {
+      tier.put("key", ByteBuffer.allocate(2 * MIB));
+      assertTrue(tier.stats().evictions() > 0);
+    }
+  }
+
   @Test
   void anotherFormatVersionIsReported() throws IOException {
     live();
