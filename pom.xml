@@ -31,6 +31,7 @@
     <module>bufferpool-core/adapters/lucene</module>
     <module>bufferpool-core/adapters/h2</module>
     <module>bufferpool-core/adapters/remote</module>
+    <module>bufferpool-core/adapters/s3</module>
     <module>bufferpool-core/adapters/bom</module>
     <module>bufferpool-bench</module>
   </modules>
@@ -41,6 +42,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <lucene.version>9.12.3</lucene.version>
     <h2.version>2.6.260</h2.version>
+    <awssdk.version>2.59.7</awssdk.version>
     <jmh.version>1.37</jmh.version>
     <!-- For the tests' JVM. From JDK 22 it lets core reach frames through java.lang.foreign. -->
     <argLine>--enable-native-access=ALL-UNNAMED</argLine>
