@@ -9,7 +9,7 @@
   <version>1</version>
 
   <properties>
-    <!-- core, numa, lucene or h2. An adapter needs its profile too. -->
+    <!-- core, numa, lucene, h2, remote or s3. An adapter needs its profile too. -->
     <library>core</library>
     <sources>src/main/java</sources>
     <maven.compiler.release>17</maven.compiler.release>
@@ -79,6 +79,17 @@
       <properties><library>h2</library><sources>src/h2/java</sources></properties>
       <dependencies>
         <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>2.6.260</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>remote</id>
+      <properties><library>remote</library><sources>src/remote/java</sources></properties>
+    </profile>
+    <profile>
+      <id>s3</id>
+      <properties><library>s3</library><sources>src/s3/java</sources></properties>
+      <dependencies>
+        <dependency><groupId>software.amazon.awssdk</groupId><artifactId>s3</artifactId><version>2.59.7</version></dependency>
       </dependencies>
     </profile>
   </profiles>

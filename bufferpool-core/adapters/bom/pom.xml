@@ -40,6 +40,16 @@
         <artifactId>bufferpool-h2</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.bufferpool</groupId>
+        <artifactId>bufferpool-remote</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.bufferpool</groupId>
+        <artifactId>bufferpool-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
