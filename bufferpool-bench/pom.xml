@@ -41,7 +41,7 @@
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
     </dependency>
-    <!-- Commons Compress decodes xz and zstd with these two. -->
+    <!-- Commons Compress decodes xz and zstd with these two. The example of sorted runs uses zstd too. -->
     <dependency>
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
@@ -52,7 +52,6 @@
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
       <version>1.5.7-29</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -77,6 +76,32 @@
       <groupId>io.bufferpool</groupId>
       <artifactId>bufferpool-h2</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.bufferpool</groupId>
+      <artifactId>bufferpool-remote</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.bufferpool</groupId>
+      <artifactId>bufferpool-s3</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${awssdk.version}</version>
+      <exclusions>
+        <!-- Only the SDK's blocking client needs it. -->
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Without a binding, the SDK's logging prints a complaint at every start. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.bufferpool</groupId>
@@ -159,6 +184,8 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -9,6 +9,7 @@ import io.bufferpool.bench.doctor.DoctorCommand;
 import io.bufferpool.bench.experiment.ExperimentCommand;
 import io.bufferpool.bench.jmh.JmhCommand;
 import io.bufferpool.bench.lucene.LuceneCommand;
+import io.bufferpool.bench.remote.RemoteCommand;
 import io.bufferpool.bench.replay.ReplayCommand;
 import io.bufferpool.bench.ycsb.YcsbCommand;
 import java.io.IOException;
@@ -31,6 +32,7 @@ import picocli.CommandLine.ParameterException;
       CompareCommand.class,
       YcsbCommand.class,
       LuceneCommand.class,
+      RemoteCommand.class,
       JmhCommand.class,
       TortureCommand.class,
       CommandLine.HelpCommand.class

@@ -89,6 +89,7 @@ class DocExamplesTest {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-ea",
             "-Xmx256m",
+            "-Daws.disableEc2Metadata=true",
             "-XX:MaxDirectMemorySize=2g",
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",

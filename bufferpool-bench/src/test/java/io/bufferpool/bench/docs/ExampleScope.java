@@ -4,19 +4,23 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import io.bufferpool.WriteAheadLog;
+import io.bufferpool.bench.remote.SimulatedS3;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import software.amazon.awssdk.services.s3.S3AsyncClient;
 
 /** What an example may use without declaring it, and the program that runs one. */
 public class ExampleScope {
   protected static BufferPool pool;
   protected static PagedFile file;
   protected static Log log = new Log();
+  protected static S3AsyncClient s3 = new SimulatedS3(Duration.ZERO);
 
   /** The calls that the examples make of an engine's log. It counts records and stores none. */
   public static final class Log implements WriteAheadLog {
