@@ -205,7 +205,10 @@ class S3StoreTest {
     checkFailure(IOException.class);
     server.script.add(exchange -> server.sendRange(exchange, 5000, 7000));
     checkFailure(IOException.class);
-    server.script.add(exchange -> exchange.sendResponseHeaders(200, 1L << 40));
+    server.script.add(exchange -> {
+      exchange.sendResponseHeaders(200, 1L << 40);
+      exchange.getResponseBody().flush();
+    });
     checkFailure(IOException.class);
     assertEquals(3, server.requests.get());
     checkRead(5000, 1000);
