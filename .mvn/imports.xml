@@ -6,13 +6,22 @@
   <subpackage name="internal">
     <disallow pkg="io.bufferpool.internal"/>
     <subpackage name="pool">
-      <allow pkg="io\.bufferpool\.internal\.(pool|cursor|cache|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(pool|restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="restart">
+      <allow pkg="io\.bufferpool\.internal\.(restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="cursor">
-      <allow pkg="io\.bufferpool\.internal\.(cursor|cache|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
-    <subpackage name="cache">
-      <allow pkg="io\.bufferpool\.internal\.(cache|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    <subpackage name="load">
+      <allow pkg="io\.bufferpool\.internal\.(load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="migrate">
+      <allow pkg="io\.bufferpool\.internal\.(migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="evict">
+      <allow pkg="io\.bufferpool\.internal\.(evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="write">
       <allow pkg="io\.bufferpool\.internal\.(write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>

@@ -2,7 +2,7 @@ package io.bufferpool;
 
 /**
  * Files that share a part of a pool. Other files never push the group's pages below its minimum, but may use what it leaves idle. At its maximum
- * the group replaces its own pages, and passes it only while all of those are held. A group lasts as long as its pool. All methods are thread-safe.
+ * the group replaces its own pages, and passes it only by a page for each miss that finds none to give. All methods are thread-safe.
  * Only the library implements this interface, and later releases may add methods.
  */
 public interface FileGroup {
@@ -24,4 +24,12 @@ public interface FileGroup {
 
   /** Returns the sums of its files' counters, with those that have closed. Never blocks. */
   FileStats stats();
+
+  /**
+   * Ends the group, with its minimum and its JMX bean, and frees its name. Its figures can still be read. Removing it
+   * again does nothing. Never blocks.
+   *
+   * @throws IllegalStateException if a file of the group is open; nothing has then changed
+   */
+  void remove();
 }

@@ -1,4 +1,6 @@
 package io.bufferpool.durability;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import java.time.Duration;
 
 import static io.bufferpool.testing.Failures.assertCausedBy;
 import static io.bufferpool.testing.Failures.assertRefused;
@@ -42,9 +44,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Log before data, on every path that writes a page. */
 class LogOrderTest {
-  private static final int FRAMES = 64;
+  private static final int FRAMES = 256;
 
-  private final RecordingLog log = new RecordingLog();
+  private final Gate poolThreads = new Gate();
+ private final RecordingLog log = new RecordingLog();
   private final MemoryStore store = zeroed(1000);
   private final List<Long> writtenEarly = new CopyOnWriteArrayList<>();
   private final List<IOException> errors = new CopyOnWriteArrayList<>();
@@ -61,8 +64,11 @@ class LogOrderTest {
     return small(FRAMES)
         .writeAheadLog(log)
         .backgroundWriter(false)
-        .eviction(Eviction.CLOCK_SWEEP)
-        .errorListener(errors::add);
+        .eviction(Eviction.CLOCK_SWEEP) .errorListener(errors::add);
+  }
+
+  private BufferPool.Builder inBackground() {
+    return logged().backgroundWriter(true).threadFactory(poolThreads::newThread);
   }
 
   /** Opens the store with a hook that notes each page whose record is not durable as it leaves. */
@@ -96,11 +102,13 @@ class LogOrderTest {
     switch (route) {
       case EVICTION -> {
         try (Holds holds = new Holds()) {
-          holds.read(file, 500, 502);
+          holds.read(file, 900, 902);
         }
       }
       case BACKGROUND -> {
-        get(file, 500);
+        // The second miss finds no clean page, and hands as many to the writer as their file has credit for.
+ try (PageCursor first = file.read(900); PageCursor second = pool.open(zeroed(1)).cursor()) { assertFalse(second.tryRead(0)); }
+ poolThreads.open();
         Await.until("a batch ends", () -> pool.stats().writes() >= 8 || !errors.isEmpty());
         if (!errors.isEmpty()) {
           throw errors.get(0);
@@ -128,7 +136,7 @@ class LogOrderTest {
   @ParameterizedTest
   @EnumSource(Route.class)
   void theLogIsFlushedFirstAndOnceForABatch(Route route) throws IOException {
-    try (BufferPool pool = logged().backgroundWriter(route == Route.BACKGROUND).build()) {
+    try (BufferPool pool = (route == Route.BACKGROUND ? inBackground() : logged()).build()) {
       write(route, pool, filled(pool));
       WriteCause cause = route == Route.CLOSE ? WriteCause.FLUSH : WriteCause.valueOf(route.name());
       assertTrue(pool.stats().writes(cause) >= (route == Route.EVICTION ? 1 : 8));
@@ -141,7 +149,7 @@ class LogOrderTest {
   @EnumSource(Route.class)
   void ifTheLogThrowsNothingIsWrittenAndPagesStayDirty(Route route) throws IOException {
     BufferPool.Builder builder =
-        route == Route.BACKGROUND ? logged().backgroundWriter(true) : logged().timeout(BRIEF);
+        route == Route.BACKGROUND ? inBackground() : logged().timeout(BRIEF);
     try (BufferPool pool = builder.build()) {
       PagedFile file = filled(pool);
       breakLog();
@@ -161,8 +169,8 @@ class LogOrderTest {
 
   @Test
   void aRingFlushesTheLogOnceForEachRunAndWritesNothingIfItThrows() throws IOException {
-    try (BufferPool pool = logged().build();
-        PageScan scan = watched(pool).scanForWrite(0, 1000, Ring.ALWAYS)) {
+    try (BufferPool pool = logged().frames(64).build();
+ PageScan scan = watched(pool).scanForWrite(0, 1000, Ring.ALWAYS)) {
       breakLog();
       assertCausedBy("log full", () -> changeAll(scan));
       assertEquals(0, store.count(Op.WRITE));

@@ -37,11 +37,11 @@ class HandBatchTest {
     PartitionStats single = afterRandomReads(eviction, 1);
     PartitionStats batched = afterRandomReads(eviction, 16);
     assertTrue(single.handClaims() >= single.evictions());
-    // One unbatched claim can pass several frames, so the yardstick is the frames passed.
-    double passed = single.inspectedPerVictim().getMean() * single.evictions();
+    // An unbatched claim passes several frames too, under the evictors that know which are HOT.
+ int gain = eviction == Eviction.CLOCK_SWEEP ? 10 : 5;
     assertTrue(
         batched.handClaims() > 0
-            && batched.handClaims() < Math.min(passed / 10, single.handClaims()),
+            && batched.handClaims() < single.handClaims() / gain,
         batched.handClaims() + " of " + single.handClaims());
     assertEquals(single.misses(), batched.misses(), single.misses() * 0.03);
   }

@@ -135,7 +135,7 @@ class PrefetchTest {
       pool.open(store).prefetch(0, 10);
       gate.awaitArrivals(1);
       assertTrue(made.containsAll(readers));
-      assertTrue(readers.get(0).getName().matches("bufferpool-\\d+-loader"));
+      assertTrue(readers.get(0).getName().matches("bufferpool-\\d+-worker"));
       Task<Void> closing = Task.run(pool::close).awaitParked();
       assertFalse(store.isClosed());
       gate.open();

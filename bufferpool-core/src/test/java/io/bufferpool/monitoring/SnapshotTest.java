@@ -247,7 +247,7 @@ class SnapshotTest {
       FileStats lastOfFile = file.stats();
       long accesses = first.hits() + first.misses();
       long accessesOfFile = lastOfFile.hits() + lastOfFile.misses();
-      long reads = timed(first, Operation.READ);
+      long reads = first.transferBytes(Operation.READ).getTotalCount();
       for (boolean ended = false; !ended; ) {
         ended = load.stream().allMatch(Task::isDone);
         PoolStats now = pool.stats();
@@ -256,7 +256,7 @@ class SnapshotTest {
         FileStats sinceOfFile = nowOfFile.minus(lastOfFile);
         accesses += since.hits() + since.misses();
         accessesOfFile += sinceOfFile.hits() + sinceOfFile.misses();
-        reads += timed(since, Operation.READ);
+        reads += since.transferBytes(Operation.READ).getTotalCount();
         for (ToLongFunction<AccessStats> total : TOTALS) {
           assertEquals(
               total.applyAsLong(since),

@@ -37,9 +37,9 @@ class RecoveryTest {
   void backgroundWorkComesBackWhenThreadsCanStartAgain() throws Exception {
     AtomicBoolean refusing = new AtomicBoolean(true);
     List<IOException> errors = new CopyOnWriteArrayList<>();
-    try (BufferPool pool = small(64)
-            .errorListener(errors::add)
-            .threadFactory(task -> new Thread(task) {
+    try (BufferPool pool = small(128)
+.errorListener(errors::add)
+.threadFactory(task -> new Thread(task) {
               {
                 // From JDK 21 an executor starts its threads without calling the method below.
                 if (refusing.get() && Runtime.version().feature() >= 21) {

@@ -1,4 +1,5 @@
 package io.bufferpool.stores;
+import io.bufferpool.testing.Gate;
 
 import static io.bufferpool.testing.Failures.assertCausedBy;
 import static io.bufferpool.testing.Pools.PAGE;
@@ -40,12 +41,11 @@ class AsynchronousStoreTest {
 
   @Test
   void scansFlushesAndCheckpointsFillItsDepthWithNoThread() throws IOException {
-    AtomicInteger threads = new AtomicInteger();
+    
     bytes.transferAtMost(200);
     try (BufferPool pool = pool(1024)
         .threadFactory(task -> {
-          threads.incrementAndGet();
-          return new Thread(task);
+          throw new IllegalStateException("no threads");
         })
         .build()) {
       PagedFile file = pool.open(store, FileOptions.defaults().withIoDepth(8));
@@ -60,7 +60,7 @@ class AsynchronousStoreTest {
       assertEquals(8, store.mostPending.get());
       assertStored(bytes, scattered(100));
     }
-    assertEquals(0, threads.get());
+    
   }
 
   @Test
@@ -90,12 +90,16 @@ class AsynchronousStoreTest {
   @ParameterizedTest
   @EnumSource(Waiter.class)
   void whoeverWaitsForAReadThatAScanLeftBehindPollsTheStore(Waiter waiter) throws IOException {
-    try (BufferPool pool = pool(256).build()) {
+    Gate poolThreads = new Gate();
+    try (BufferPool pool = pool(256).threadFactory(poolThreads::newThread).build(); poolThreads) {
       PagedFile file = pool.open(store);
       try (PageScan scan = file.scan(new long[] {20, 10})) {
         expectNext(scan, 20);
       }
       assertEquals(1, store.pending());
+      if (waiter == Waiter.MISS_OF_ANOTHER_FILE) {
+        poolThreads.open(); // A miss calls no store but its own, so a thread of the pool's polls for it.
+      }
       switch (waiter) {
         case CLOSE -> file.close();
         case DELETE -> file.delete();
@@ -112,9 +116,10 @@ class AsynchronousStoreTest {
   @ValueSource(booleans = {false, true})
   void whoeverWaitsForABackgroundWritePollsTheStore(boolean truncate) throws IOException {
     try (BufferPool pool = pool(16).dirtyLimit(1.0 / 16).build()) {
-      PagedFile file = pool.open(store);
+      PagedFile file = pool.open(store.pause(true));
       change(file, 0, 2);
       Await.until("a background write begins", () -> store.pending() == 1);
+      store.pause(false);
       if (truncate) {
         file.discard(2);
         file.truncate(PAGE / 2);

@@ -74,7 +74,6 @@ class StalledStoreInGroupTest {
     flush = Task.run(hung::flush);
     gate.awaitArrivals(1);
     change(hung, Arrays.copyOfRange(changed, 1, pages));
-    Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
   }
 
   private void miss() throws Exception {

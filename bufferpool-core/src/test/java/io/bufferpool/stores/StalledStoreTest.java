@@ -150,7 +150,6 @@ class StalledStoreTest {
       Task<Void> flush = Task.run(file::flush);
       gate.awaitArrivals(1);
       change(file, LongStream.range(1, 16).toArray());
-      Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
       Task.run(() -> {
             try (PageCursor cursor = healthy.cursor()) {
               assertFalse(cursor.tryRead(0, BRIEF));
@@ -174,7 +173,6 @@ class StalledStoreTest {
       Task<Void> flush = Task.run(file::flush);
       gate.awaitArrivals(1);
       change(file, scattered(8));
-      Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
       Task.run(() -> {
             for (long page = 0; page < 500; page++) {
               assertEquals(stamp(page), get(healthy, page));
@@ -211,7 +209,6 @@ class StalledStoreTest {
       Task<Void> flush = Task.run(file::flush);
       gate.awaitArrivals(1);
       change(file, LongStream.range(0, 4).filter(page -> page != stuck).toArray());
-      Thread.sleep(BRIEF.toMillis()); // Long enough for the write to count as stalled.
       Task.run(() -> assertEquals(stamp(0), get(healthy, 0))).join();
       assertFalse(flush.isDone());
       gate.open();
@@ -231,7 +228,6 @@ class StalledStoreTest {
       store.before(Op.READ, position -> gate.pass());
       Task<Long> read = Task.call(() -> get(file, 3));
       gate.awaitArrivals(1);
-      Thread.sleep(BRIEF.toMillis()); // Long enough for the read to count as stalled.
       Task.run(() -> assertEquals(stamp(0), get(healthy, 0))).join();
       gate.open();
       assertEquals(stamp(3), read.join());
@@ -268,7 +264,7 @@ class StalledStoreTest {
           "the healthy file is written",
           Duration.ofSeconds(10),
           () -> healthy.stats().writes(WriteCause.BACKGROUND) > 0);
-      assertEquals(2, file.stats().dirtyPages());
+      assertEquals(0, store.count(Op.WRITE));
       reading.open();
       miss.join();
       file.flush();

@@ -20,6 +20,14 @@ public final class Gate implements AutoCloseable {
     Await.until(count + " threads reach the gate", () -> arrivals.get() >= count);
   }
 
+  /** Makes a thread that passes this gate before it runs its task. */
+  public Thread newThread(Runnable task) {
+    return new Thread(() -> {
+      pass();
+      task.run();
+    });
+  }
+
   public void open() {
     opened.complete(null);
   }

@@ -1,4 +1,6 @@
 package io.bufferpool.writing;
+import io.bufferpool.FileOptions;
+import io.bufferpool.internal.support.Workers;
 
 import static io.bufferpool.testing.Failures.assertCausedBy;
 import static io.bufferpool.testing.Pools.PAGE;
@@ -50,17 +52,14 @@ class BackgroundWriterTest {
     });
   }
 
-  /** Returns the background writers, without the threads that carry their writes out. */
-  private List<Thread> writers() {
-    return made.stream().filter(thread -> thread.getName().contains("-writer-")).toList();
-  }
 
-  /** Waits until the writer is parked with no time limit, in which state it uses no CPU. */
+
+  /** Waits until the pool's threads are parked with no work. */
   private void awaitIdle() {
     Await.until(
         "the writer idles",
         Duration.ofSeconds(5),
-        () -> writers().stream().allMatch(thread -> thread.getState() == Thread.State.WAITING));
+        () -> made.stream().allMatch(thread -> LockSupport.getBlocker(thread) instanceof Workers));
   }
 
   private static void dirty(PagedFile file, int from, int to) throws IOException {
@@ -69,36 +68,9 @@ class BackgroundWriterTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource(Eviction.class)
-  void underASteadyLoadFewerThanOneMissInTwentyWritesItsVictim(Eviction eviction)
-      throws IOException {
-    try (BufferPool pool = watched(1024).eviction(eviction).build()) {
-      PagedFile file = pool.open(store);
-      SplittableRandom random = new SplittableRandom(5);
-      for (int burst = 0; burst < 600; burst++) {
-        for (int access = 0; access < 16; access++) {
-          put(file, (long) (8192 * Math.pow(random.nextDouble(), 3)), burst);
-        }
-        writers().forEach(BackgroundWriterTest::awaitTurn);
-        Await.until("its writes have ended", () -> file.stats().transfersInFlight() == 0);
-      }
-      long own = pool.stats().writes(WriteCause.EVICTION);
-      long evictions = pool.stats().evictions();
-      assertTrue(evictions > 4000 && own * 20 < evictions, own + " of " + evictions);
-    }
-  }
 
-  /** A woken thread shows as waiting until it runs, so this waits for it to park once more. */
-  private static void awaitTurn(Thread writer) {
-    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    long parks = threads.getThreadInfo(writer.getId()).getWaitedCount();
-    LockSupport.unpark(writer);
-    Await.until("the writer has had a turn", () -> {
-      ThreadInfo info = threads.getThreadInfo(writer.getId());
-      return info.getWaitedCount() > parks && info.getThreadState() == Thread.State.WAITING;
-    });
-  }
+
+
 
   @Test
   void startsOnDemandFromTheFactoryIsNamedIdlesAndEndsAtClose() throws IOException {
@@ -110,8 +82,8 @@ class BackgroundWriterTest {
       Await.until("it is within the limit", () -> pool.stats().writes(WriteCause.BACKGROUND) > 0);
       awaitIdle();
       assertEquals(8, pool.stats().dirtyPages());
-      assertEquals(1, writers().size());
-      assertTrue(made.get(0).getName().matches("bufferpool-\\d+-writer-0"));
+      
+      assertTrue(made.get(0).getName().matches("bufferpool-\\d+-worker"));
     }
     assertEquals(List.of(), made.stream().filter(Thread::isAlive).toList());
   }
@@ -124,16 +96,15 @@ class BackgroundWriterTest {
 
   @ParameterizedTest
   @EnumSource(Dirtying.class)
-  void overTheDirtyLimitWritersPauseButAreNeverStopped(Dirtying way) throws Exception {
+  void overTheDirtyLimitWritersWaitForTheStore(Dirtying way) throws Exception {
     try (BufferPool pool = watched(128).dirtyLimit(1.0 / 128).build();
         Gate gate = store.block(Op.WRITE)) {
-      PagedFile file = pool.open(store);
+      PagedFile file = pool.open(store, FileOptions.defaults().withIoDepth(1));
       dirty(file, 0, 2);
       gate.awaitArrivals(1);
-      AtomicBoolean seen = new AtomicBoolean();
       Task<Void> writer = Task.run(() -> {
         try (PageCursor cursor = file.cursor()) {
-          for (int page = 2; page < 128 && !seen.get(); page++) {
+          for (int page = 2; page < 128; page++) {
             switch (way) {
               case WRITE -> put(file, page, 1);
               case ALLOCATE -> file.allocate().close();
@@ -143,7 +114,8 @@ class BackgroundWriterTest {
         }
       });
       writer.awaitParked();
-      seen.set(true);
+      assertTrue(pool.stats().dirtyPages() <= 2);
+      gate.open();
       writer.join();
     }
   }

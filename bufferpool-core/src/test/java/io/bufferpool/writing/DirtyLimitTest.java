@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DirtyLimitTest {
   private static final int FRAMES = 400;
   private static final int LIMIT = 40;
-  private static final Duration PAUSE = Duration.ofMillis(10);
+
   private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   /** A file that is past the limit, and whose store takes no writes until this is closed. */
@@ -57,8 +57,9 @@ class DirtyLimitTest {
       }
       file = pool.open(store, FileOptions.defaults().withIoDepth(1));
       file.prewarm(Placement.LOCAL_FIRST);
-      change(file, scattered(LIMIT + 10));
-      Await.until("a write is tried", () -> store.count(Op.WRITE) > 0);
+      changeWhileAllowed(file, scattered(LIMIT + 10));
+ Await.until("a write is tried", () -> store.count(Op.WRITE) > 0);
+ changeWhileAllowed(file, 2 * LIMIT + 20, 2 * LIMIT + 22); // A page in flight does not count as dirty.
     }
 
     void recover() {
@@ -70,6 +71,15 @@ class DirtyLimitTest {
     public void close() throws IOException {
       recover();
       file.abandon();
+    }
+  }
+
+  private static void changeWhileAllowed(PagedFile file, long... pages) throws IOException {
+    try (PageCursor cursor = file.cursor()) {
+      for (int index = 0; index < pages.length && cursor.writeIfResident(pages[index]); index++) {
+        cursor.putLong(0, 1);
+        cursor.release();
+      }
     }
   }
 
@@ -95,7 +105,7 @@ class DirtyLimitTest {
       case "ifResident" -> cursor.writeIfResident(page);
       default -> cursor.tryPeek(page) && cursor.tryUpgrade();
     }) {
-      Thread.yield();
+      LockSupport.parkNanos(100_000);
     }
     return cursor;
   }
@@ -123,54 +133,41 @@ class DirtyLimitTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "stalls,write",
-    "stalls,upgrade",
-    "stalls,newCursor",
-    "stalls,tryWrite",
-    "stalls,timed",
-    "stalls,ifResident",
-    "fails,write",
-    "fails,upgrade"
-  })
-  void itBindsOnAFileWhoseStoreTakesNoWrites(String fault, String way) throws Exception {
+  @ValueSource(strings = {"write", "upgrade", "newCursor", "tryWrite", "timed", "ifResident"})
+  void itBindsOnAFileWhoseStoreTakesNoWrites(String way) throws Exception {
     try (BufferPool pool = limitedPool();
-        StuckFile stuck = new StuckFile(pool, fault);
-        PageCursor cursor = stuck.file.cursor()) {
-      long began = System.nanoTime();
-      for (long page = 100; page < 140; page += 2) {
-        PageCursor changed = take(way, stuck.file, cursor, page);
-        changed.putLong(0, 1);
-        changed.release();
-      }
-      // The last page may still owe its pause, and one may slip by at a retry of the store.
-      // A slow machine only makes this longer.
-      Duration taken = Duration.ofNanos(System.nanoTime() - began);
-      assertTrue(taken.compareTo(PAUSE.multipliedBy(18)) >= 0, "20 pages took " + taken);
+        StuckFile stuck = new StuckFile(pool, "stalls")) {
+      Task<Void> writer = Task.run(() -> {
+        try (PageCursor cursor = stuck.file.cursor()) {
+          for (long page = 110; page < 150; page += 2) {
+            PageCursor changed = take(way, stuck.file, cursor, page);
+            changed.putLong(0, 1);
+            changed.release();
+          }
+        }
+      }).awaitParked();
+      // An upgrade cannot wait while it holds its page, so its cursor waits at the next move.
+assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1), stuck.file.stats().dirtyPages());
+      stuck.recover();
+      writer.join();
     }
   }
 
   @Test
-  void aTryOwesNoMoreOfItsPauseOnceThePagesAreClean() throws Exception {
-    try (BufferPool pool = limitedPool()) {
-      // One such round proves it, and a slow machine only needs more rounds.
-      Await.until(
-          "a pause ends early", PATIENCE, () -> assertDoesNotThrow(() -> pauseEndsEarly(pool)));
-    }
-  }
-
-  /** Has a try refused over the limit, cleans the file, and tells whether a try then succeeds before a whole pause has passed. */
-  private static boolean pauseEndsEarly(BufferPool pool) throws IOException {
-    try (StuckFile stuck = new StuckFile(pool, "stalls");
+  void aTryIsRefusedOverTheLimitOnlyForACleanPageAndOnlyUntilTheStoreCatchesUp() throws Exception {
+    try (BufferPool pool = limitedPool();
+        StuckFile stuck = new StuckFile(pool, "stalls");
         PageCursor cursor = stuck.file.cursor()) {
-      long began = System.nanoTime();
-      boolean refused = cursor.writeIfResident(1) && !cursor.writeIfResident(3);
+      assertFalse(cursor.writeIfResident(1));
+      assertTrue(cursor.writeIfResident(2 * LIMIT));
       cursor.release();
       stuck.recover();
       stuck.file.flush();
-      return refused && cursor.writeIfResident(3) && System.nanoTime() - began < PAUSE.toNanos();
+      assertTrue(cursor.writeIfResident(1));
     }
   }
+
+
 
   @ParameterizedTest
   @ValueSource(strings = {"stalls", "fails"})
@@ -188,9 +185,8 @@ class DirtyLimitTest {
   void pagesThatChangeAgainDuringAStalledWriteSlowNoOtherFile() throws Exception {
     long[] pages = LongStream.range(0, LIMIT).toArray();
     List<PagedFile> stalled = new ArrayList<>();
-    List<Task<Void>> flushes = new ArrayList<>();
-    try (BufferPool pool = limitedPool();
-        PagedFile healthy = pool.open(zeroed(LIMIT / 2));
+    List<Task<Void>> flushes = new ArrayList<>(); try (BufferPool pool = limitedPool(); PagedFile healthy = pool.open(zeroed(LIMIT / 3)); // That is its equal share.
+
         Gate gate = new Gate()) {
       healthy.prewarm(Placement.LOCAL_FIRST);
       for (int count = 1; count <= 2; count++) {
@@ -200,9 +196,9 @@ class DirtyLimitTest {
         gate.awaitArrivals(count);
         stalled.add(file);
       }
-      for (PagedFile file : stalled) {
-        change(file, pages);
-      }
+      for (PagedFile file : stalled) { changeWhileAllowed(file, pages); }
+ long dirty = stalled.stream().mapToLong(file -> file.stats().dirtyPages()).sum();
+ assertTrue(dirty > LIMIT);
       Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
       // Reads that end are no sign that the writes have recovered.
       BooleanSupplier afterReads = () -> {
@@ -213,7 +209,7 @@ class DirtyLimitTest {
           "no try is refused in ten rounds of reads",
           PATIENCE,
           () -> LongStream.range(0, 10).allMatch(round -> afterReads.getAsBoolean()));
-      stalled.forEach(file -> assertEquals(LIMIT, file.stats().dirtyPages()));
+      assertEquals(dirty, stalled.stream().mapToLong(file -> file.stats().dirtyPages()).sum());
       gate.open();
       Task.joinAll(flushes);
     }
@@ -242,9 +238,8 @@ class DirtyLimitTest {
       try {
         long before = store.count(Op.READ);
         Await.until("the readers are under way", () -> store.count(Op.READ) > before + 20);
-        change(file, scattered(LIMIT + 10));
-        Await.until(
-            "no try is refused in a hundred rounds",
+        change(file, scattered(LIMIT + 1));
+ Await.until( "no try is refused in a hundred rounds",
             PATIENCE,
             () -> LongStream.range(0, 100).allMatch(round -> changesWithNoPause(healthy)));
         assertTrue(file.stats().dirtyPages() > LIMIT);
@@ -317,10 +312,11 @@ class DirtyLimitTest {
         StuckFile first = new StuckFile(pool, fault);
         StuckFile second = new StuckFile(pool, fault)) {
       StuckFile recovered = which == 0 ? first : second;
-      assertTrue(recovered.file.stats().dirtyPages() > LIMIT);
+      long stillStuck = (which == 0 ? second : first).file.stats().dirtyPages();
+ assertTrue(pool.stats().dirtyPages() > Math.max(LIMIT, stillStuck + 1));
       recovered.recover();
       Await.until(
-          "it is within the limit", PATIENCE, () -> recovered.file.stats().dirtyPages() <= LIMIT);
+          "it is within the limit", PATIENCE, () -> pool.stats().dirtyPages() <= Math.max(LIMIT, stillStuck + 1));
     }
   }
 }

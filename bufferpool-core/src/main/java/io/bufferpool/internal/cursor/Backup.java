@@ -2,18 +2,16 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.PageStore;
 import io.bufferpool.Ring;
-import io.bufferpool.internal.cache.Pages;
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.io.FileStore;
+import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.io.Stores;
-import io.bufferpool.internal.memory.DirectBuffers;
+import io.bufferpool.internal.load.Pages;
 import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** Copies a file to another store, page by page and through a ring. It holds no page while it runs a hook or writes. */
 public final class Backup {
-  private static final int RUN_BYTES = 256 << 10;
 
   private Backup() {}
 
@@ -22,8 +20,8 @@ public final class Backup {
     CachedFile file = entrance.file;
     PageWriter writer = entrance.slow.writer;
     long length = file.size();
-    ByteBuffer run =
-        DirectBuffers.aligned(Math.max(RUN_BYTES, file.pageSize()), FileStore.MAX_ALIGNMENT);
+    Staging.Buffer buffer = writer.staging().takeUpTo(Long.MAX_VALUE, file.io());
+    ByteBuffer run = buffer.bytes();
     long copied = 0;
     try (Scan scan = new Scan(
         entrance,
@@ -43,6 +41,8 @@ public final class Backup {
         Stores.write(target, run.limit((int) Math.min(bytes, length - copied)), copied);
         copied += run.limit();
       }
+    } finally {
+      writer.staging().giveBack(buffer);
     }
     if (file.isLogged()) {
       writer.gate().passAll(); // The copy may have changes that the log had yet to flush.

@@ -4,9 +4,9 @@ import io.bufferpool.ChangeSet;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.file.Promises;
 import io.bufferpool.internal.file.Withheld;
 import io.bufferpool.internal.support.Backoff;
-import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,23 +15,19 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** A pool's change sets, and the share of its frames that they may keep. */
+/** A pool's change sets. */
 public final class ChangeSets {
-  private static final int SHARE_DIVISOR = 8;
-  private static final int MIN_PAGES = 4;
 
   private final SlowPath slow;
-  private final AtomicInteger pages = new AtomicInteger();
+  private final Promises promises;
 
-  /** The size that a resize under way aims at. */
-  private volatile int comingFrames = Integer.MAX_VALUE;
 
   private record Member(Entrance entrance, long page, Withheld.Before before) {}
 
-  public ChangeSets(SlowPath slow) {
+  public ChangeSets(SlowPath slow, Promises promises) {
+    this.promises = promises;
     this.slow = slow;
   }
 
@@ -39,29 +35,8 @@ public final class ChangeSets {
     return new OpenSet();
   }
 
-  private static int limitOf(int frames) {
-    return Math.max(frames / SHARE_DIVISOR, Math.min(MIN_PAGES, frames - 1));
-  }
 
-  /** Runs a resize, unless the open sets would have more than their share of the new size. They keep to it meanwhile. */
-  public void resizing(int frames, Failures.Step resize) throws IOException {
-    comingFrames = frames > 0 ? frames : Integer.MAX_VALUE;
-    try {
-      checkFitIn(frames);
-      resize.run();
-    } finally {
-      comingFrames = Integer.MAX_VALUE;
-    }
-  }
 
-  private void checkFitIn(int frames) {
-    int now = pages.get();
-    if (frames > 0 && now > limitOf(frames)) {
-      throw new IllegalArgumentException(
-          "The open change sets have " + now + " pages, but a pool of " + frames
-              + " frames allows them " + limitOf(frames) + ". Commit or close them first");
-    }
-  }
 
   /**
    * Refuses to log a change to a page of an open set, except by that set's commit. A rollback would undo
@@ -74,15 +49,6 @@ public final class ChangeSets {
     }
   }
 
-  private void reserve() throws PoolExhaustedException {
-    int frames = Math.min(comingFrames, slow.allocator.frames());
-    int limit = limitOf(frames);
-    if (pages.getAndUpdate(now -> now < limit ? now + 1 : now) >= limit) {
-      throw new PoolExhaustedException(
-          "The change sets of a pool have at most " + limit + " pages between them: frames="
-              + frames + ". Commit or close one, or make the pool larger");
-    }
-  }
 
   private final class OpenSet implements ChangeSet {
     private final List<Member> members = new ArrayList<>();
@@ -116,7 +82,7 @@ public final class ChangeSets {
       }
       Withheld.Before before = new Withheld.Before(this, new byte[cursor.pageSize], lsn);
       cursor.getBytes(0, before.bytes());
-      reserve();
+      promises.addToSet();
       members.add(new Member(
           entrances.computeIfAbsent(file, key -> new Entrance(file, slow, /* readOnly= */ false)),
           cursor.page,
@@ -146,7 +112,7 @@ public final class ChangeSets {
           cursor.entrance.file.withheld().remove(cursor.page);
           cursor.setLsn(lsn);
         }
-        pages.addAndGet(-members.size());
+        promises.removeFromSets(members.size());
         members.clear();
         ended = true;
         return lsn;
@@ -172,7 +138,7 @@ public final class ChangeSets {
       while (!members.isEmpty()) {
         if (tryRollBack(members.get(members.size() - 1))) {
           members.remove(members.size() - 1);
-          pages.decrementAndGet();
+          promises.removeFromSets(1);
         }
       }
     }

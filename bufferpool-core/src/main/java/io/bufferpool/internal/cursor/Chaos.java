@@ -1,13 +1,12 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.WriteCause;
-import io.bufferpool.internal.cache.FrameProbe;
-import io.bufferpool.internal.cache.Partition;
-import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.evict.EvictionLoop;
+import io.bufferpool.internal.evict.Partition;
+import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.memory.DirectBuffers;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.support.Hashing;
-import io.bufferpool.internal.write.PageWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,14 +17,13 @@ public final class Chaos {
 
   private final Frames frames;
   private final Residents residents;
-  private final PageWriter writer;
   private final double rate;
   private final AtomicLong draws;
 
-  public Chaos(Frames frames, Residents residents, PageWriter writer, double rate, long seed) {
+  public Chaos(Frames frames, Residents residents,  double rate, long seed) {
     this.frames = frames;
     this.residents = residents;
-    this.writer = writer;
+    
     this.rate = rate;
     this.draws = new AtomicLong(Hashing.mix(seed));
   }
@@ -51,17 +49,14 @@ public final class Chaos {
   /** Evicts a frame's page unless it is in use, and spoils the frame for those who still peek at it. */
   void evictAny() {
     long address = anyFrame();
-    FrameProbe probe = residents.probe();
+    EvictionLoop loop = new EvictionLoop(residents);
     try {
-      if (probe.find(address) && probe.isDirty()) {
-        writer.tryWrite(probe.file(), probe.page(), 1, WriteCause.EVICTION);
+      if (loop.probe().find(address) && loop.evictFound(null, 1, WriteCause.EVICTION)) {
+        DirectBuffers.fill(frames.view(address, 1), 0, frames.pageSize(), GARBAGE);
+        residents.free(address);
       }
     } catch (IOException e) {
-      return; // The page stays dirty, and whoever really needs it written meets the error.
-    }
-    if (probe.find(address) && !probe.isDirty() && residents.tryEvict(probe, null)) {
-      DirectBuffers.fill(frames.view(address, 1), 0, frames.pageSize(), GARBAGE);
-      residents.free(address);
+      // The page stays dirty, and whoever really needs it written meets the error.
     }
   }
 

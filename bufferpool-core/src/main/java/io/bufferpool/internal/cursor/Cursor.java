@@ -1,7 +1,7 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.PageCursor;
-import io.bufferpool.internal.cache.PageLoader;
+import io.bufferpool.internal.load.PageLoader;
 import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Deadline;

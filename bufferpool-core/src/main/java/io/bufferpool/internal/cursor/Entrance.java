@@ -2,8 +2,11 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Memory;
+import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.table.HitPath;
 import java.io.IOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * One handle's way into a file's pages, which all of its cursors share. It keeps its hit path shut
@@ -16,7 +19,11 @@ public final class Entrance {
   final HitPath hits;
   final boolean logged;
   private final boolean readOnly;
-  final DirtyDebts debts;
+  /**
+   * The threads that have passed the dirty limit by an upgrade, which cannot wait. Each waits at its next move instead.
+   * The hit path stays shut meanwhile, so that the move comes by here.
+   */
+  private final Set<Long> debtors = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
   /** Never read. The rare store to it keeps the compiler from dropping a preload's loads. */
@@ -28,7 +35,7 @@ public final class Entrance {
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();
-    this.debts = new DirtyDebts(file, slow.reclaimers, this::refresh);
+    
   }
 
   public CachedFile file() {
@@ -69,7 +76,25 @@ public final class Entrance {
         && !slow.observer.isOn()
         && !file.durability().hasFailed()
         && !file.isRefusingHolds()
-        && debts.isEmpty();
+        && debtors.isEmpty();
+  }
+
+  /** Is told of a page that was taken exclusively with no look at the dirty limit. */
+  void noteUpgrade(long page) {
+    if (slow.writers.bar(file, page)) {
+      debtors.add(Host.threadId());
+      refresh();
+    }
+  }
+
+  /** Tells whether the calling thread must wait for the dirty limit before any move. */
+  boolean isInDebt() {
+    if (debtors.isEmpty()) {
+      return false;
+    } else if (!slow.writers.bar(file, -1)) {
+      debtors.clear();
+    }
+    return debtors.remove(Host.threadId());
   }
 
   public boolean isReadOnly() {

@@ -1,6 +1,7 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.table.Access;
+import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -57,8 +58,13 @@ final class OutOfLine extends Exception {
     HitBatches.count(cursor, -1);
   }
 
-  static boolean moveReader(PeekingReader reader, long target, Access access) throws IOException {
-    return reader.moveSlowly(target, access);
+  static boolean moveInRange(RangeCursor cursor, long target, long end, Access access)
+      throws IOException {
+    return cursor.moveInRange(target, end, access);
+  }
+
+  static boolean isAbsent(Cursor cursor, long page) {
+    return PageState.isAbsent(cursor.entrance.file.table().state(page));
   }
 
   static void copyWords(PeekingReader reader, long from, byte[] target, int offset, int count) {

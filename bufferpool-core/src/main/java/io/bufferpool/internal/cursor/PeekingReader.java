@@ -2,13 +2,8 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.ByteReader;
 import io.bufferpool.Ring;
-import io.bufferpool.internal.cache.FrameRing;
-import io.bufferpool.internal.cache.Pages;
-import io.bufferpool.internal.cache.ScanWindow;
-import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.table.Access;
-import io.bufferpool.internal.table.PageState;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
@@ -16,44 +11,42 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A reader by position. It stays on the page of its last read, so a read there is a bounds check, a load and a validation. Any read that fails that, or that
  * crosses pages, is made again by {@link #copy}. It is a cursor underneath, to be one object; its users see only the reader.
  */
-public final class PeekingReader extends Cursor implements ByteReader {
+public final class PeekingReader extends RangeCursor implements ByteReader {
   /** A longer copy is worth finding the frame's buffer. */
   private static final int MAX_COPY_BY_WORDS = 128;
 
   /** After so many spoilt peeks it holds the page for its copy, so that writers cannot starve it. */
   private static final int MAX_PEEKS = 4;
 
-  private static final int RING_RUNS = 2;
+  /** An array of values is fetched in pieces of this size, each through a copy on the heap. */
+  private static final int MAX_COLD_BYTES = 256 << 10;
+
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private final boolean throughRing;
 
   /** Where the present page starts in the file, and how many of its bytes may be read. That is never more than a page. */
   private long start;
 
   private int limit;
 
-  private @Nullable RingReads ringReads;
 
   public PeekingReader(Entrance entrance, Ring ring) {
-    super(entrance);
-    this.throughRing = ring == Ring.ALWAYS;
+    super(entrance, ring == Ring.ALWAYS);
   }
 
   /** Returns the offset of some bytes in the present page, after moving to their page if need be, or -1 if they are not all in one. */
   private int offsetOf(long position, int length) throws IOException {
     long offset = position - start;
     if (offset < 0 || offset > limit - length) {
-      moveTo(position, Access.PEEK);
+      moveTo(position);
       offset = position & (pageSize - 1);
       if (offset > limit - length) {
         return -1;
@@ -62,85 +55,37 @@ public final class PeekingReader extends Cursor implements ByteReader {
     return (int) offset;
   }
 
-  private void moveTo(long position, Access access) throws IOException {
+  private void moveTo(long position) throws IOException {
     limit = 0;
-    long target = position >> Integer.numberOfTrailingZeros(pageSize);
-    boolean plainPeek = access == Access.PEEK && !throughRing;
-    if (plainPeek ? tryPeek(target) : OutOfLine.moveReader(this, target, access)) {
-      start = position & -pageSize;
-      limit = (int) Math.max(0, Math.min(pageSize, entrance.file.size() - start));
+    long target = pageOf(position);
+    if (throughRing ? OutOfLine.moveInRange(this, target, target + 1, Access.PEEK) : tryPeek(target)) {
+      landed(position);
     }
   }
 
-  /** Makes the moves that need a ring or a hold. */
-  boolean moveSlowly(long target, Access access) throws IOException {
-    release();
-    if (!throughRing || !entrance.file.mayHold(target)) {
-      return entrance.slow.moveIfInside(this, target, access, true);
-    }
-    RingReads reads = ringReads == null ? new RingReads() : ringReads;
-    ringReads = reads;
-    entrance.checkOpen();
-    try {
-      reads.prepare(target);
-      return entrance.slow.moveIfInside(this, target, access, true);
-    } finally {
-      reads.loaded = false;
-    }
+  private long pageOf(long position) {
+    return position >> Integer.numberOfTrailingZeros(pageSize);
   }
 
-  /** The reads of a reader that goes through a ring. It reads ahead once it has moved on to an adjacent page. */
-  private final class RingReads {
-    private final FrameRing ring =
-        entrance.slow.allocator.newRing(RING_RUNS * entrance.slow.loader.maxRun());
-    private @Nullable ScanWindow window;
-    private long first;
-    private long next;
-    private long end;
-    private boolean loaded;
-
-    void prepare(long target) {
-      CachedFile file = entrance.file;
-      ScanWindow reading = window;
-      if (target == next - 1 && PageState.isResident(file.table().state(target))) {
-        return;
-      }
-      if (reading == null || target != next || target >= end) {
-        close();
-        first = target;
-        end = target == next ? Math.max(target + 1, file.pageCount()) : target + 1;
-        reading = new ScanWindow(
-            entrance.slow.loader,
-            file,
-            Pages.range(first, end),
-            ring,
-            Math.max(
-                1,
-                Math.min(
-                    RING_RUNS * entrance.slow.loader.maxRun(),
-                    entrance.slow.allocator.framesFor(file) / 8)));
-        window = reading;
-      }
-      next = target + 1;
-      loaded = reading.prepare(target - first);
-    }
-
-    void close() {
-      if (window != null) {
-        window.close(next - first);
-      }
-    }
+  private void landed(long position) {
+    start = position & -pageSize;
+    limit = (int) Math.max(0, Math.min(pageSize, entrance.file.size() - start));
   }
 
-  @Override
-  boolean promotes() {
-    return !throughRing;
+  private boolean isInOnePage(long position, long length) {
+    return length <= pageSize - (position & (pageSize - 1));
   }
 
-  @Override
-  boolean hasLoadedAhead() {
-    return ringReads != null && ringReads.loaded;
+  /** Returns how many of some values should be read by {@link #copy}, because they begin a run of absent pages. */
+  private int coldValues(long position, int count, int size) {
+    return isInOnePage(position, (long) count * size) || !OutOfLine.isAbsent(this, pageOf(position))
+        ? 0
+        : Math.min(count, MAX_COLD_BYTES / size);
   }
+
+
+
+
 
   @Override
   public byte getByte(long position) throws IOException {
@@ -193,7 +138,7 @@ public final class PeekingReader extends Cursor implements ByteReader {
   @Override
   public void getBytes(long position, byte[] target, int offset, int count) throws IOException {
     Objects.checkFromIndexSize(offset, count, target.length);
-    int first = count > 0 ? offsetOf(position, count) : -1;
+    int first = count > 0 && isInOnePage(position, count) ? offsetOf(position, count) : -1;
     if (first >= 0) {
       copyFromPage(first, target, offset, count);
       if (isPeekValid()) {
@@ -240,7 +185,8 @@ public final class PeekingReader extends Cursor implements ByteReader {
     Objects.checkFromIndexSize(offset, count, target.length);
     for (int done = 0; done < count; ) {
       long at = position + (long) done * Integer.BYTES;
-      int first = offsetOf(at, Integer.BYTES);
+      int cold = coldValues(at, count - done, Integer.BYTES);
+      int first = cold > 0 ? -1 : offsetOf(at, Integer.BYTES);
       int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Integer.BYTES);
       long from = address + first;
       for (int index = 0; index < step; index++) {
@@ -249,7 +195,7 @@ public final class PeekingReader extends Cursor implements ByteReader {
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
-        int again = Math.max(1, step);
+        int again = Math.max(1, step + cold);
         OutOfLine.bytes(this, at, again * Integer.BYTES)
             .asIntBuffer()
             .get(target, offset + done, again);
@@ -263,7 +209,8 @@ public final class PeekingReader extends Cursor implements ByteReader {
     Objects.checkFromIndexSize(offset, count, target.length);
     for (int done = 0; done < count; ) {
       long at = position + (long) done * Long.BYTES;
-      int first = offsetOf(at, Long.BYTES);
+      int cold = coldValues(at, count - done, Long.BYTES);
+      int first = cold > 0 ? -1 : offsetOf(at, Long.BYTES);
       int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Long.BYTES);
       long from = address + first;
       for (int index = 0; index < step; index++) {
@@ -272,7 +219,7 @@ public final class PeekingReader extends Cursor implements ByteReader {
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
-        int again = Math.max(1, step);
+        int again = Math.max(1, step + cold);
         OutOfLine.bytes(this, at, again * Long.BYTES)
             .asLongBuffer()
             .get(target, offset + done, again);
@@ -286,7 +233,8 @@ public final class PeekingReader extends Cursor implements ByteReader {
     Objects.checkFromIndexSize(offset, count, target.length);
     for (int done = 0; done < count; ) {
       long at = position + (long) done * Float.BYTES;
-      int first = offsetOf(at, Float.BYTES);
+      int cold = coldValues(at, count - done, Float.BYTES);
+      int first = cold > 0 ? -1 : offsetOf(at, Float.BYTES);
       int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Float.BYTES);
       long from = address + first;
       for (int index = 0; index < step; index++) {
@@ -296,7 +244,7 @@ public final class PeekingReader extends Cursor implements ByteReader {
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
-        int again = Math.max(1, step);
+        int again = Math.max(1, step + cold);
         OutOfLine.bytes(this, at, again * Float.BYTES)
             .asFloatBuffer()
             .get(target, offset + done, again);
@@ -318,11 +266,18 @@ public final class PeekingReader extends Cursor implements ByteReader {
     if (position < 0) {
       throw new IndexOutOfBoundsException("A position must not be negative: position=" + position);
     }
+    long end = pageOf(Math.max(position, position + count - 1)) + 1;
     for (int done = 0, peeks = 0; done < count; ) {
       long at = position + done;
       int first = (int) (at & (pageSize - 1));
       if (peeks > 0 || mode != PEEKING || at - first != start || first >= limit) {
-        moveTo(at, peeks < MAX_PEEKS ? Access.PEEK : Access.SHARED);
+        limit = 0;
+        Access access = peeks < MAX_PEEKS ? Access.PEEK : Access.SHARED;
+        if (access == Access.PEEK && !fetches(pageOf(at), end)
+            ? tryPeek(pageOf(at))
+            : moveInRange(pageOf(at), end, access)) {
+          landed(at);
+        }
       }
       try {
         int step = Math.min(count - done, limit - first);
@@ -345,9 +300,7 @@ public final class PeekingReader extends Cursor implements ByteReader {
   @Override
   public void close() {
     limit = 0;
-    if (mode != CLOSED && ringReads != null) {
-      ringReads.close();
-    }
+    
     super.close();
   }
 }

@@ -2,8 +2,8 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.PageScan;
 import io.bufferpool.ParallelScan;
-import io.bufferpool.internal.cache.Pages;
-import io.bufferpool.internal.cache.Partitions;
+import io.bufferpool.internal.evict.Partitions;
+import io.bufferpool.internal.load.Pages;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.util.ArrayDeque;

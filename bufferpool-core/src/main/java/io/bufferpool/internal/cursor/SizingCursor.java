@@ -5,9 +5,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** The pool's own cursor for channels and truncation, which give a file a length that is not of whole pages. */
-public final class SizingCursor extends Cursor {
+public final class SizingCursor extends RangeCursor {
   public SizingCursor(Entrance entrance) {
-    super(entrance);
+    super(entrance, /* throughRing= */ false);
   }
 
   /** Moves to a page, or returns false if it is outside the file. */

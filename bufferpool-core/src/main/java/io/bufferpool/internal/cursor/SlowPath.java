@@ -8,16 +8,16 @@ import static io.bufferpool.internal.cursor.Cursor.PEEKING;
 import static io.bufferpool.internal.cursor.Cursor.STALE;
 
 import io.bufferpool.PoolExhaustedException;
-import io.bufferpool.internal.cache.FrameAllocator;
-import io.bufferpool.internal.cache.FrameSupply;
-import io.bufferpool.internal.cache.PageLoader;
-import io.bufferpool.internal.cache.Reclaimers;
-import io.bufferpool.internal.cache.Residents;
-import io.bufferpool.internal.cache.Sampler;
+import io.bufferpool.internal.evict.FrameAllocator;
+import io.bufferpool.internal.evict.FrameSearch;
+import io.bufferpool.internal.evict.FrameSupply;
+import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.load.PageLoader;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.Sites;
+import io.bufferpool.internal.migrate.Sampler;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.support.Backoff;
@@ -32,6 +32,7 @@ import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.LogGate;
 import io.bufferpool.internal.write.PageWriter;
+import io.bufferpool.internal.write.Writers;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ public final class SlowPath {
   private final ReaderSlots slots;
   private final Residents residents;
   final PageLoader loader;
-  final Reclaimers reclaimers;
+  final Writers writers;
   final PageWriter writer;
   private final LogGate gate;
   private final @Nullable Sampler sampler;
@@ -68,7 +69,7 @@ public final class SlowPath {
       Residents residents,
       FrameAllocator allocator,
       PageLoader loader,
-      Reclaimers reclaimers,
+      Writers writers,
       PageWriter writer,
       @Nullable Sampler sampler,
       Observer observer) {
@@ -79,7 +80,7 @@ public final class SlowPath {
     this.residents = residents;
     this.allocator = allocator;
     this.loader = loader;
-    this.reclaimers = reclaimers;
+    this.writers = writers;
     this.writer = writer;
     this.gate = writer.gate();
     this.sampler = sampler;
@@ -103,8 +104,9 @@ public final class SlowPath {
   boolean moveIfInside(Cursor cursor, long target, Access access, boolean read) throws IOException {
     CachedFile file = cursor.entrance.file;
     leave(cursor, access);
-    cursor.entrance.debts.settle(Long.MAX_VALUE);
-    if (access == Access.EXCLUSIVE) {
+    if (cursor.entrance.isInDebt()) {
+      throttle(file, -1);
+    } else if (access == Access.EXCLUSIVE) {
       throttle(file, target);
     }
     observer.beforeMove();
@@ -123,18 +125,19 @@ public final class SlowPath {
   boolean tryMove(Cursor cursor, long target, Access access, long waitNanos) throws IOException {
     leave(cursor, access);
     observer.beforeMove();
-    if (!mayTry(cursor, target, access, waitNanos)) {
+    if (isBarred(cursor, target, access)
+        && !writers.awaitRoom(cursor.entrance.file, target, waitNanos, /* forEachWrite= */ false)) {
       return false;
     }
     if (tryHit(cursor, target, access)) {
-      return noteTry(cursor);
+      return true;
     }
     try (PageLoader.Miss miss = missOf(cursor, waitNanos)) {
       Outcome outcome = loadOrWait(cursor, target, access, true, miss);
       if (outcome == Outcome.OUTSIDE_FILE) {
         throw cursor.entrance.file.outside(target);
       }
-      return outcome == Outcome.ARRIVED && noteTry(cursor);
+      return outcome == Outcome.ARRIVED;
     } catch (PoolExhaustedException e) {
       return false;
     }
@@ -142,8 +145,8 @@ public final class SlowPath {
 
   boolean moveIfResident(Cursor cursor, long target, Access access) {
     leave(cursor, access);
-    if (mayTry(cursor, target, access, 0) && tryHit(cursor, target, access)) {
-      return noteTry(cursor);
+    if (!isBarred(cursor, target, access) && tryHit(cursor, target, access)) {
+      return true;
     }
     cursor.entrance.checkOpen();
     if (target < 0 || target >= cursor.entrance.file.pageCount()) {
@@ -152,22 +155,12 @@ public final class SlowPath {
     return false;
   }
 
-  /** A try cannot make a pause that it owes for the dirty limit, so it gets no clean page to change until that time is over. */
-  private boolean mayTry(Cursor cursor, long target, Access access, long waitNanos) {
+  /** Tells whether the dirty limit keeps a try from a page. */
+  private boolean isBarred(Cursor cursor, long target, Access access) {
     CachedFile file = cursor.entrance.file;
-    return cursor.entrance.debts.settle(access == Access.EXCLUSIVE ? waitNanos : 0)
-        || access != Access.EXCLUSIVE
-        || !file.mayHold(target)
-        || !reclaimers.limits(file, target);
+    return access == Access.EXCLUSIVE && writers.bar(file, target) && file.mayHold(target);
   }
 
-  /** Notes a try that has arrived, and returns true. */
-  private static boolean noteTry(Cursor cursor) {
-    if (cursor.mode == EXCLUSIVE) {
-      cursor.entrance.debts.took(cursor.page);
-    }
-    return true;
-  }
 
   /** Holds a page exclusively. If it is past the end, the file grows to {@code length} first. */
   void holdAnywhere(Cursor cursor, long target, boolean read, long length) throws IOException {
@@ -197,9 +190,13 @@ public final class SlowPath {
     }
   }
 
-  private void throttle(CachedFile file, long page) {
-    if (reclaimers.limits(file, page)) {
-      reclaimers.pause(file, Long.MAX_VALUE);
+  private void throttle(CachedFile file, long page) throws IOException {
+    if (writers.bar(file, page)
+        && !writers.awaitRoom(file, page, file.timeoutNanos(), /* forEachWrite= */ true)) {
+      throw file.deadline()
+          .timeout(
+              "a write of " + file + " to end, since the pool is over its dirty limit",
+              "Find out why that store has not answered");
     }
   }
 
@@ -212,7 +209,7 @@ public final class SlowPath {
     Stack.checkRoomForMiss();
     PageLoader.Miss miss = cursor.borrowMiss();
     if (miss == null) {
-      miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos)));
+      miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos), FrameSearch.Resort.LAST));
       cursor.keepMiss(miss);
     }
     miss.search().deadline().restart(waitNanos);
@@ -408,7 +405,8 @@ public final class SlowPath {
     cursor.writeLimit = cursor.pageSize;
     showToCheckpoints(cursor);
     observer.held(cursor);
-    return noteTry(cursor);
+    cursor.entrance.noteUpgrade(cursor.page);
+    return true;
   }
 
   boolean upgrade(Cursor cursor) throws IOException {

@@ -47,7 +47,6 @@ public final class CachedFile {
   private final Latches latches;
   private final Durability durability;
   private final IoQueue io;
-  private final Runnable pollStores;
   private final DirtySet dirty;
   private final Withheld withheld = new Withheld();
   private final int lsnOffset;
@@ -84,7 +83,7 @@ public final class CachedFile {
       @Nullable Group group,
       Latches latches,
       IoSystem ioSystem,
-      Runnable pollStores,
+      
       Ledger ledger,
       HoldTracker holds,
       int pageSize,
@@ -93,7 +92,7 @@ public final class CachedFile {
     this.ledger = ledger;
     this.holds = holds;
     this.timeoutNanos = timeoutNanos;
-    this.counters = new Counters(1); // Coarser than a partition's, since files are many.
+    this.counters = new Counters(1, pageSize); // Coarser than a partition's, since files are many.
 
     this.options = options;
     this.keySalt = Hashing.mix(serial);
@@ -104,7 +103,7 @@ public final class CachedFile {
     this.latches = latches;
     this.durability = new Durability(store, this::timedForce, !options.readOnly());
     this.io = new IoQueue(ioSystem, store, size, options, counters);
-    this.pollStores = pollStores;
+    
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
@@ -210,10 +209,6 @@ public final class CachedFile {
     return io;
   }
 
-  /** Polls every asynchronous store of the pool. It is for a thread that waits for a frame or a buffer, which any file may have. */
-  public void pollStores() {
-    pollStores.run();
-  }
 
   /** Waits for a page, and polls the store meanwhile, since the page may be in flight. Returns what {@link Latches#acquire} does. */
   public long acquire(long page, Access access, Deadline deadline) {
@@ -248,6 +243,10 @@ public final class CachedFile {
   /** Tells whether a page must stay in the pool though nobody holds it.  The answer stands only while the caller has seized it. */
   public boolean isPinned(long page) {
     return withheld.has(page) || kept.has(page);
+  }
+
+  public boolean isKept(long page) {
+    return kept.has(page);
   }
 
   /** Returns where each page keeps its LSN, or a negative number. */
@@ -488,19 +487,33 @@ public final class CachedFile {
 
   /** Makes the exception for a wait on one of its pages that passed the deadline. */
   public PoolTimeoutException timeout(long page, Deadline deadline) {
+    long state = table.state(page);
+    boolean inStore = PageState.isResident(state)
+        ? PageState.isBeingWritten(state) && !latches.isHeld(page, state, table.address(page))
+        : !PageState.isAbsent(state);
     return holds.explain(
         deadline.timeout(
-            "page " + page + " of " + this + " (" + PageState.describe(table.state(page)) + ")",
-            "Holds are not reentrant: release the cursor that has it (leakDetection(true) says where it was taken)"),
+            "page " + page + " of " + this + " (" + PageState.describe(state) + ")",
+            inStore
+                ? "Find out why the store " + this + " has not answered"
+                : "Holds are not reentrant: release the cursor that has it (leakDetection(true) says where it was taken)"),
         this,
         page);
   }
 
-  /** Makes the exception for a miss that got no frame by the deadline. */
-  public PoolTimeoutException exhausted(long page, Deadline deadline, int frames) {
+  /**
+   * Makes the exception for a miss that got no frame by the deadline.
+   *
+   * @param awaited a file whose write would have freed one
+   */
+  public PoolTimeoutException exhausted(
+      long page, Deadline deadline, int frames, @Nullable CachedFile awaited) {
     return holds.explainExhaustion("Waited " + deadline + " for a frame for page " + page + " of "
-        + this + " (absent), but all " + frames
-        + " frames stayed held. Release cursors sooner, or make the pool larger");
+        + this + " (absent), but all " + frames + " frames stayed held"
+        + (awaited == null
+            ? ". Release cursors sooner"
+            : " or dirty. Find out why the store " + awaited + " takes no writes")
+        + ", or make the pool larger");
   }
 
   private long pagesIn(long bytes) {

@@ -6,7 +6,6 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
-import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Durability {
   private static final long ALL_FORCED = Long.MAX_VALUE;
-  private static final long REST_NANOS = 1_000_000_000;
 
   private final PageStore store;
   private final Failures.Step force;
@@ -42,7 +40,6 @@ public final class Durability {
   /** A process that was killed may have left writes unforced, which this one has read and may build on. */
   private volatile boolean neverForced;
 
-  private volatile long restEndNanos = Host.nanoTime();
 
   Durability(PageStore store, Failures.Step force, boolean writable) {
     this.neverForced = writable;
@@ -103,20 +100,11 @@ public final class Durability {
     }
   }
 
-  /** Keeps a background writer's error for the next flush, and tells whether it is the first for a second. */
-  public synchronized boolean noteBackgroundError(IOException error) {
+  /** Keeps the error of a background write for the next flush, unless it has one already. */
+  public void noteBackgroundError(IOException error) {
     backgroundError.compareAndSet(null, error);
-    boolean fresh = !isResting();
-    if (fresh) {
-      restEndNanos = Host.nanoTime() + REST_NANOS;
-    }
-    return fresh;
   }
 
-  /** Tells whether the background writers should leave the file alone, because a write of theirs has just failed. */
-  public boolean isResting() {
-    return Host.nanoTime() - restEndNanos < 0;
-  }
 
   /** Returns and forgets the first background error since the last call. */
   public @Nullable IOException takeBackgroundError() {

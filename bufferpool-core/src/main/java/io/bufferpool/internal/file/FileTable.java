@@ -2,7 +2,6 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
-import io.bufferpool.internal.io.IoQueue;
 import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
@@ -13,8 +12,6 @@ import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,7 +29,6 @@ public final class FileTable {
   private final boolean hasLog;
   private final long timeoutNanos;
   private final BitSet usedIds = new BitSet();
-  private final Set<IoQueue> asynchronous = ConcurrentHashMap.newKeySet();
 
   private long opened;
   private volatile AtomicReferenceArray<@Nullable CachedFile> files =
@@ -80,7 +76,7 @@ public final class FileTable {
       }
       files = larger;
     }
-    Latches latches = new Latches(new PageTable(budget, frames.address(0, 0)), slots);
+    Latches latches = new Latches(new PageTable(budget, frames.spanOf(0, 0).base()), slots);
     CachedFile file = new CachedFile(
         id,
         ++opened,
@@ -90,18 +86,17 @@ public final class FileTable {
         group,
         latches,
         io,
-        () -> asynchronous.forEach(IoQueue::poll),
+        
         ledger,
         holds,
         frames.pageSize(),
         hasLog && !options.unlogged(),
         timeoutNanos);
-    if (file.io().isAsynchronous()) {
-      asynchronous.add(file.io());
-    }
+    
     if (group != null) {
       group.join(file);
     }
+    file.io().countDepth(1);
     files.set(id, file);
     usedIds.set(id);
     return file;
@@ -117,7 +112,7 @@ public final class FileTable {
 
   /** Forgets a file that has no resident pages. */
   public synchronized void remove(CachedFile file) {
-    asynchronous.remove(file.io());
+    file.io().countDepth(-1);
     promises.unkeep(file, 0, Long.MAX_VALUE);
     Group group = file.group();
     if (group != null) {

@@ -2,6 +2,7 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Figures;
+import io.bufferpool.internal.support.LongQueue;
 import io.bufferpool.internal.table.PageSet;
 import io.bufferpool.internal.table.PageTable;
 import java.util.HashSet;
@@ -29,12 +30,32 @@ public final class Group {
   // Guarded by this: its frames, each as its partition above its index there, and the hand of its
   // own clock.
   private final PageSet frames = new PageSet();
-  private long hand;
+  private long hand = PageTable.NONE;
   private final Set<CachedFile> files = new HashSet<>();
-  private Figures ofClosedFiles = new Counters(1).snapshot(() -> 0);
+  private Figures ofClosedFiles;
+  private boolean removed;
 
-  public Group(String name) {
+  /** Frames whose dirty pages it had chosen to give up, and which have been written since. */
+  private final LongQueue cleaned = new LongQueue();
+
+  /** Names the writes for which a miss last stopped waiting, and took a page below the minimum. It is a hint. */
+  private volatile long awaitedInVain = -1;
+
+  public Group(String name, int pageSize) {
     this.name = name;
+    this.ofClosedFiles = new Counters(1, pageSize).snapshot(() -> 0);
+  }
+
+  public LongQueue cleaned() {
+    return cleaned;
+  }
+
+  public long awaitedInVain() {
+    return awaitedInVain;
+  }
+
+  public void setAwaitedInVain(long writes) {
+    awaitedInVain = writes;
   }
 
   public String name() {
@@ -89,15 +110,36 @@ public final class Group {
     frames.remove((long) partition << Integer.SIZE | frame);
   }
 
-  /** Returns the next of its frames in a ring, as its partition above its index, or {@link PageTable#NONE}. */
+  /** Moves its hand, and returns the frame under it as its partition above its index, or {@link PageTable#NONE}. */
   public synchronized long nextFrame() {
-    long next = frames.next(hand);
-    next = next == PageTable.NONE ? frames.next(0) : next;
-    hand = next + 1;
-    return next;
+    hand = frameAfter(hand);
+    return hand;
+  }
+
+  /** Returns the frame that follows another in its ring, or {@link PageTable#NONE}. */
+  public synchronized long frameAfter(long frame) {
+    long next = frames.next(frame + 1);
+    return next == PageTable.NONE ? frames.next(0) : next;
+  }
+
+  /** Lets no more files join, unless one is open. */
+  public synchronized void remove() {
+    if (!files.isEmpty()) {
+      throw new IllegalStateException("A group is removed only when its files are closed: group="
+          + name + ", open files=" + files.size() + ", such as " + files.iterator().next());
+    }
+    removed = true;
+  }
+
+  public synchronized void checkNotRemoved() {
+    if (removed) {
+      throw new IllegalStateException(
+          "The group " + name + " has been removed; make another with the pool's group()");
+    }
   }
 
   synchronized void join(CachedFile file) {
+    checkNotRemoved();
     files.add(file);
   }
 

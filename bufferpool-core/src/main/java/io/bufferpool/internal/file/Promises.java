@@ -1,14 +1,25 @@
 package io.bufferpool.internal.file;
 
-/** The frames that a pool has promised, to the minimums of groups and to kept pages. An eighth of the pool always stays free to evict. */
+import io.bufferpool.PoolExhaustedException;
+
+/**
+ * The one budget for the frames that cannot be evicted. Minimums of groups and kept pages may have seven eighths of the
+ * pool, and open change sets an eighth. Together they always leave a sixteenth, so that a miss finds a frame.
+ */
 public final class Promises {
   private static final int UNPROMISED_DIVISOR = 8;
+  private static final int SETS_DIVISOR = 8;
+  private static final int FREE_DIVISOR = 16;
+
+  /** Even a tiny pool lets its sets have this many pages, if a frame is left. */
+  private static final int MIN_SET_PAGES = 4;
 
   private final int pageSize;
 
   // Guarded by this. A group's kept pages lie within its minimum, as far as that goes.
   private long frames;
-  private long promised;
+  private volatile long promised;
+  private volatile long inSets;
 
   public Promises(int frames, int pageSize) {
     this.frames = frames;
@@ -17,8 +28,45 @@ public final class Promises {
 
   /** Sets the pool's size, or refuses one that is too small for what was promised. */
   public synchronized void setFrames(long count) {
-    check(promised, count);
+    if (inSets > limitOfSets(count, promised)) {
+      check(promised, count, 0);
+      throw new IllegalArgumentException("The open change sets have " + inSets
+          + " pages, but a pool of " + count + " frames allows them "
+          + limitOfSets(count, promised) + ". Commit or close them first");
+    }
+    check(promised, count, inSets);
     frames = count;
+  }
+
+  /** Returns how many frames are spoken for. */
+  public long reserved() {
+    return promised + inSets;
+  }
+
+  private static long limitOfSets(long poolFrames, long promised) {
+    return Math.max(
+        0,
+        Math.min(
+            Math.max(poolFrames / SETS_DIVISOR, MIN_SET_PAGES), reservable(poolFrames) - promised));
+  }
+
+  private static long reservable(long poolFrames) {
+    return poolFrames - Math.max(1, poolFrames / FREE_DIVISOR);
+  }
+
+  /** Reserves a frame for a page that joins a change set. */
+  public synchronized void addToSet() throws PoolExhaustedException {
+    if (inSets >= limitOfSets(frames, promised)) {
+      throw new PoolExhaustedException("The change sets of a pool have at most "
+          + limitOfSets(frames, promised) + " pages between them: frames=" + frames
+          + ", promised to minimums and kept pages=" + promised
+          + ". Commit or close one, or make the pool larger");
+    }
+    inSets = inSets + 1;
+  }
+
+  public synchronized void removeFromSets(int pages) {
+    inSets = inSets - pages;
   }
 
   public synchronized void setLimits(Group group, long minPages, long maxPages) {
@@ -64,19 +112,21 @@ public final class Promises {
     }
   }
 
-  private void promise(long more) {
-    check(promised + more, frames);
-    promised += more;
+  private synchronized void promise(long more) {
+    check(promised + more, frames, inSets);
+    promised = promised + more;
   }
 
-  private void check(long pages, long poolFrames) {
-    long most = poolFrames - Math.max(1, poolFrames / UNPROMISED_DIVISOR);
+  private void check(long pages, long poolFrames, long setPages) {
+    long most = Math.min(
+        poolFrames - Math.max(1, poolFrames / UNPROMISED_DIVISOR),
+        reservable(poolFrames) - setPages);
     if (pages > most) {
       throw new IllegalArgumentException(
           "Minimums and kept pages may take seven eighths of the pool: wanted=" + bytes(pages)
               + " bytes (" + pages + " pages), allowed=" + bytes(most) + " bytes (" + most
               + " pages), pool=" + bytes(poolFrames)
-              + " bytes. Promise less, or make the pool larger");
+              + " bytes, in open change sets=" + setPages + " pages. Promise less, or make the pool larger");
     }
   }
 

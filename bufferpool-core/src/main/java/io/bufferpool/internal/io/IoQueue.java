@@ -3,25 +3,23 @@ package io.bufferpool.internal.io;
 import io.bufferpool.FileOptions;
 import io.bufferpool.IoMethod;
 import io.bufferpool.PageStore;
-import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Counters;
-import io.bufferpool.internal.stats.Distribution;
-import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Host;
+import io.bufferpool.internal.support.Job;
 import java.io.IOException;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file's transfers. It bounds how many are in flight, picks the way for each, and counts and times them.
+ * One file's transfers. It bounds how many are in flight, and picks the way for each.
  *
  * <p>A wait for a slot or for a transfer is a wait for the store, so it has no deadline of its own, just as a blocking
  * read has none. Nobody who has a slot waits for anything but the store.
@@ -29,10 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class IoQueue {
   private static final int DEFAULT_DEPTH = 32;
   private static final long POLL_NANOS = 1_000_000;
+  private static final long LONGEST_POLL_NANOS = 32 * POLL_NANOS;
 
   private final IoSystem system;
   private final PageStore store;
-  private final Counters counters;
+  private final TransferMeter meter;
   private final StoredLength length;
   private final int depth;
 
@@ -43,29 +42,36 @@ public final class IoQueue {
   private final StoreChannel channel;
   private final @Nullable RingChannel ring;
   private final Semaphore slots;
-  private final WriteWatch writes = new WriteWatch();
+  private final @Nullable Poller poller;
+  private final AtomicLong writesBegun = new AtomicLong();
+  private final AtomicLong writesEnded = new AtomicLong();
+  private final Queue<Job> sleepers = new ConcurrentLinkedQueue<>();
   private final Queue<Thread> waiters = new ConcurrentLinkedQueue<>();
 
-  /** Rises whenever a transfer with a slot has ended. */
+  /** Rises whenever a write, or a read with a slot, has ended. */
   private final AtomicLong progress = new AtomicLong();
 
-  /** When such a transfer last ended, or one began while none was in flight. */
-  private volatile long progressNanos;
 
   public IoQueue(
       IoSystem system, PageStore store, long size, FileOptions options, Counters counters) {
     this.length = new StoredLength(store, size);
     this.system = system;
     this.store = store;
-    this.counters = counters;
+    this.meter = new TransferMeter(store, counters, system);
     this.depth = options.ioDepth().orElse(DEFAULT_DEPTH);
     this.strict = options.ioDepth().isPresent();
     this.asynchronous = store.isAsynchronous();
+    this.poller = asynchronous ? new Poller() : null;
     this.slots = new Semaphore(depth, true);
     this.channel = new StoreChannel(store, length, system.frames(), system.staging());
     this.ring = system.method() == IoMethod.IO_URING && store instanceof FileStore local
         ? new RingChannel(system, local, options.readOnly(), depth, this::ringEnded)
         : null;
+  }
+
+  /** Raises the pool's bounds while a file with a great depth is open, or with -1 lowers them again. */
+  public void countDepth(int sign) {
+    system.allow(depth > DEFAULT_DEPTH ? sign * depth : 0);
   }
 
   public StoredLength length() {
@@ -82,18 +88,20 @@ public final class IoQueue {
     return asynchronous;
   }
 
+  /** Tells whether no transfer has a slot. */
   public boolean isIdle() {
     return slots.availablePermits() == depth;
   }
 
-  /** Tells whether transfers with slots are in flight, and none has ended for a time. */
-  public boolean slotsHaveStalledFor(long nanos) {
-    return !isIdle() && Host.nanoTime() - progressNanos > nanos;
+
+  /** Tells whether a write is in flight, with a slot or without. */
+  public boolean isWriting() {
+    return writesEnded.get() != writesBegun.get();
   }
 
-  /** Tells whether writes are in flight, with slots or without, and none has ended for a time. */
-  public boolean writesHaveStalledFor(long nanos) {
-    return writes.hasStalledFor(nanos);
+  /** Returns how many writes have ended, well or not. */
+  public long writesEnded() {
+    return writesEnded.get();
   }
 
   /** Tells whether several writes at once would be no faster. The OS takes buffered ones into its cache at once. */
@@ -110,23 +118,12 @@ public final class IoQueue {
     carryOut(transfer, strict, true);
   }
 
-  /** Begins a transfer, after waiting for a slot if need be. Call {@link #submit} after the last of a batch. */
+  /**
+   * Begins a transfer, after waiting for a slot if need be. If the pool has no thread or request to spare, this thread
+   * makes it. Call {@link #submit} after the last of a batch.
+   */
   public void begin(Transfer transfer) {
     takeSlot();
-    beginInSlot(transfer);
-  }
-
-  /** As {@link #begin}, but returns false, having done nothing, if no slot is free. */
-  public boolean tryBegin(Transfer transfer) {
-    noteStart();
-    boolean hasSlot = slots.tryAcquire();
-    if (hasSlot) {
-      beginInSlot(transfer);
-    }
-    return hasSlot;
-  }
-
-  private void beginInSlot(Transfer transfer) {
     started(transfer);
     if (ring != null && !transfer.isWrite() && ring.isBusyCopying()) {
       carryOut(transfer, true, true);
@@ -134,6 +131,8 @@ public final class IoQueue {
       beginInStore(transfer);
     }
   }
+
+
 
   /** Sees that the transfers which have begun are on their way, and ends any that are over already. */
   public void submit() {
@@ -186,14 +185,22 @@ public final class IoQueue {
     return progress.get();
   }
 
-  private void noteStart() {
-    if (isIdle()) {
-      progressNanos = Host.nanoTime();
+
+  /**
+   * Ends a job's step that has to wait for a transfer. It waits here for a moment, and after that has the job woken.
+   *
+   * @param seen what {@link #progress} gave before the job found that it must wait
+   * @return whether a transfer has ended already
+   */
+  public boolean awaitProgress(Job job, long seen) {
+    if (!await(() -> progress.get() != seen, new Deadline(POLL_NANOS)) && !sleepers.contains(job)) {
+      sleepers.add(job); // Pairs with end: either it wakes the job, or this sees what it did.
     }
+    return progress.get() != seen;
   }
 
   private void takeSlot() {
-    noteStart();
+    
     while (room() == 0 || !slots.tryAcquire()) {
       long seen = progress.get();
       poll();
@@ -209,10 +216,47 @@ public final class IoQueue {
   }
 
   private void beginInStore(Transfer transfer) {
-    if (asynchronous) {
-      channel.begin(transfer, failure -> end(transfer, true, failure));
-    } else if (!system.workers().offer(() -> carryOut(transfer, true, false))) {
+    if (poller != null && system.tryBeginRequest()) {
+      channel.begin(transfer, failure -> {
+        system.requestEnded();
+        end(transfer, true, failure);
+      });
+      poller.start();
+    } else if (poller != null || !system.workers().offer(() -> carryOut(transfer, true, false))) {
       carryOut(transfer, true, false);
+    }
+  }
+
+  /** Polls an asynchronous store whose transfers are still in flight after a pause, since nobody may be waiting. */
+  private final class Poller extends Job {
+    private final AtomicBoolean started = new AtomicBoolean();
+    private long pauseNanos;
+
+    Poller() {
+      super(system.workers());
+    }
+
+    void start() {
+      if (!isIdle() && started.compareAndSet(false, true) && !wake()) {
+        started.set(false);
+      }
+    }
+
+    @Override
+    protected long step() {
+      long seen = progress.get();
+      if (pauseNanos > 0) {
+        poll();
+      }
+      if (isIdle()) {
+        pauseNanos = 0;
+        started.set(false);
+        start(); // A transfer may have begun just now, and have found this job started.
+        return Host.FOREVER;
+      }
+      boolean helped = pauseNanos > 0 && seen != progress.get();
+      pauseNanos = helped ? POLL_NANOS / 2 : Math.min(LONGEST_POLL_NANOS, Math.max(POLL_NANOS, 2 * pauseNanos));
+      return helped ? 0 : pauseNanos;
     }
   }
 
@@ -237,65 +281,43 @@ public final class IoQueue {
   }
 
   private void started(Transfer transfer) {
-    transfer.partition = system.ledger().here();
-    transfer.partition.add(Counter.IN_FLIGHT, 1);
-    counters.add(Counter.IN_FLIGHT, 1);
     transfer.storedBefore = length.get();
-    transfer.event = Events.beginIo();
-    transfer.startNanos = Host.nanoTime();
+    meter.began(transfer);
     if (transfer.isWrite()) {
-      writes.began(transfer.startNanos);
+      writesBegun.incrementAndGet();
     }
   }
 
   private void end(Transfer transfer, boolean hasSlot, @Nullable Throwable failure) {
+    boolean write = transfer.isWrite();
     try {
-      if (failure == null && transfer.isWrite() && transfer.bytes > 0) {
+      if (failure == null && write && transfer.bytes > 0) {
         length.wrote(transfer.position + transfer.bytes);
       }
-      long now = Host.nanoTime();
-      if (transfer.isWrite()) {
-        writes.ended(now);
-      }
       if (hasSlot) {
-        progressNanos = now;
         slots.release();
       }
-      record(counters, transfer, now);
-      record(Objects.requireNonNull(transfer.partition), transfer, now);
-      if (transfer.event != null) {
-        transfer.event.finish(
-            timeOf(transfer),
-            store,
-            transfer.position / system.frames().pageSize(),
-            transfer.bytes);
-      }
+      meter.ended(transfer);
     } finally {
       transfer.end(failure);
-      if (hasSlot) {
+      if (write) {
+        writesEnded.incrementAndGet();
+      }
+      if (hasSlot || write) {
         progress.incrementAndGet();
         wakeWaiters();
       }
     }
   }
 
-  private static void record(Counters into, Transfer transfer, long now) {
-    into.add(Counter.IN_FLIGHT, -1);
-    if (transfer.bytes > 0) {
-      into.record(timeOf(transfer), now - transfer.startNanos);
-      into.record(
-          transfer.isWrite() ? Distribution.WRITE_BYTES : Distribution.READ_BYTES, transfer.bytes);
-    }
-  }
 
-  private static Distribution timeOf(Transfer transfer) {
-    return transfer.isWrite() ? Distribution.WRITE : Distribution.READ;
-  }
 
-  /** Makes the threads in {@link #await} look at their conditions again. */
-  public void wakeWaiters() {
+  private void wakeWaiters() {
     if (!waiters.isEmpty()) {
       waiters.forEach(waiter -> Host.unpark(waiter.equals(Thread.currentThread()) ? null : waiter));
+    }
+    for (Job job = sleepers.poll(); job != null; job = sleepers.poll()) {
+      job.wake();
     }
   }
 

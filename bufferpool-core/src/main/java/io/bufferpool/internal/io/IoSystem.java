@@ -10,6 +10,7 @@ import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Workers;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,10 @@ public final class IoSystem {
   /** So many files may have a second descriptor and a ring, which keeps a pool's use of descriptors near its files. */
   private static final int MAX_NATIVE_FILES = 128;
 
+  /** So many requests may be in flight in asynchronous stores. */
+  private static final int MAX_REQUESTS = 1024;
+
+  private final AtomicInteger spareRequests = new AtomicInteger(MAX_REQUESTS);
   private final Frames frames;
   private final Ledger ledger;
   private final Workers workers;
@@ -80,6 +85,21 @@ public final class IoSystem {
 
   public Staging staging() {
     return staging;
+  }
+
+  /** Raises or lowers the bounds on threads, requests and buffers. */
+  void allow(int more) {
+    workers.allow(more);
+    spareRequests.addAndGet(more);
+    staging.allow(more);
+  }
+
+  boolean tryBeginRequest() {
+    return spareRequests.getAndUpdate(spare -> spare > 0 ? spare - 1 : spare) > 0;
+  }
+
+  void requestEnded() {
+    spareRequests.incrementAndGet();
   }
 
   Frames frames() {

@@ -1,21 +1,28 @@
 package io.bufferpool.internal.io;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.Objects;
 
 import io.bufferpool.internal.memory.DirectBuffers;
 import io.bufferpool.internal.spi.NativeIo;
+import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Spares;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Aligned buffers for pages on their way to or from a store: small ones for a page, and large ones for a run. One of
- * each is allocated at once, so that writing never depends on memory that may be gone. Others are made as they are
- * needed, so no file waits for a buffer that another's store is sitting on, unless the JVM refuses more.
+ * Aligned buffers for pages on their way to or from a store: small ones for a page, and large ones for a run.
+ *
+ * <p>One of each is allocated at once, so that writing never depends on memory that may be gone. Others are made as they
+ * are needed. The large ones have a bound, past which pages go singly. Each small one belongs to a transfer, so the
+ * bounds on those hold for them too, and no file waits for a buffer that another's store is sitting on.
  */
 public final class Staging {
   private static final int MAX_RUN_BYTES = 256 << 10;
-  private static final int KEPT_PAGES = 256;
-  private static final int KEPT_RUNS = 64;
+  private static final int KEPT_PAGE_BYTES = 16 << 20;
+  private static final int MAX_RUNS = 128;
 
   /** A refusal costs a full collection and half a second, so it asks again less and less often. */
   private static final long FIRST_REST_NANOS = 1_000_000_000;
@@ -25,8 +32,9 @@ public final class Staging {
   private final int pageSize;
   private final int runPages;
   private final @Nullable NativeIo nativeIo;
-  private final Spares<Buffer> pages = new Spares<>(KEPT_PAGES);
-  private final Spares<Buffer> runs = new Spares<>(KEPT_RUNS);
+  private final Spares<Buffer> pages;
+  private final Spares<Buffer> runs = new Spares<>(MAX_RUNS);
+  private final AtomicInteger spareRuns = new AtomicInteger(MAX_RUNS);
   /** Until this time it makes do with the buffers that there are, because the JVM has refused one. */
   private volatile long restEndNanos = Host.nanoTime();
 
@@ -43,19 +51,43 @@ public final class Staging {
     this.pageSize = pageSize;
     this.runPages = Math.max(1, Math.min(MAX_RUN_BYTES / pageSize, frames));
     this.nativeIo = nativeIo;
-    giveBack(allocate(1));
+    this.pages = new Spares<>(Math.max(MAX_RUNS, KEPT_PAGE_BYTES / pageSize));
+    pages.offer(allocate(1));
     if (runPages > 1) {
-      giveBack(allocate(runPages));
+      runs.offer(allocate(runPages));
     }
   }
 
-  /** Returns how many pages a large buffer has room for. */
-  public int runPages() {
-    return runPages;
+  void allow(int more) {
+    spareRuns.addAndGet(more);
+  }
+
+  /** Returns a buffer for so many pages, or for as many as it can, or null if none can be had now. */
+  public @Nullable Buffer tryTakeUpTo(long wanted) {
+    Buffer run = wanted > 1 && runPages > 1 ? tryTake(runPages) : null;
+    return run != null ? run : tryTake(1);
+  }
+
+  /** As {@link #tryTakeUpTo}, but it waits for a buffer, and meanwhile hurries a queue whose transfers may have one. */
+  public Buffer takeUpTo(long wanted, IoQueue queue) {
+    AtomicReference<@Nullable Buffer> taken = new AtomicReference<>();
+    queue.await(() -> {
+      taken.set(tryTakeUpTo(wanted));
+      return taken.get() != null;
+    }, Deadline.never());
+    return Objects.requireNonNull(taken.get());
   }
 
   /** Returns a cleared buffer with room for so many pages, which must be given back, or null if none can be had now. */
-  public @Nullable Buffer tryTake(int wanted) {
+  @Nullable Buffer tryTake(int wanted) {
+    Buffer buffer = wanted == 1 || spareRuns.decrementAndGet() >= 0 ? reuseOrAllocate(wanted) : null;
+    if (buffer == null && wanted > 1) {
+      spareRuns.incrementAndGet();
+    }
+    return buffer;
+  }
+
+  private @Nullable Buffer reuseOrAllocate(int wanted) {
     Buffer buffer = (wanted == 1 ? pages : runs).poll();
     if (buffer != null) {
       buffer.bytes().clear();
@@ -73,7 +105,12 @@ public final class Staging {
   }
 
   public void giveBack(Buffer buffer) {
-    (buffer.bytes().capacity() == pageSize ? pages : runs).offer(buffer);
+    if (buffer.bytes().capacity() == pageSize) {
+      pages.offer(buffer);
+    } else {
+      runs.offer(buffer);
+      spareRuns.incrementAndGet();
+    }
   }
 
   private Buffer allocate(int count) {

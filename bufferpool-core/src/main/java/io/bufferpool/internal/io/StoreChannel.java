@@ -98,7 +98,7 @@ final class StoreChannel {
       if (transfer.buffer == null) {
         // It must not wait: it has a slot, and the write that has the buffer may be waiting for
         // that. Its pages are read again one by one, which needs no buffer.
-        throw new IOException("The JVM has no direct memory for a read of several pages");
+        throw new IOException("No buffer is free for a read of several pages");
       }
     }
     ByteBuffer whole = transfer.buffer == null

@@ -24,6 +24,10 @@ public abstract class Transfer {
 
   // What the queue keeps of a transfer in flight.
   long startNanos;
+
+  /** How many transfers its time stands for. It is 0 if it is not timed. */
+  int weight;
+
   long storedBefore;
 
   @Nullable

@@ -11,8 +11,8 @@
  *   <li>on a thread of the pool's.
  * </ul>
  *
- * <p>Each file has its own depth, its own ring, and as many buffers and threads as that depth needs. So a store
- * that stalls holds up only its own pages.
+ * <p>Each file has its own depth. Threads, requests and buffers have bounds for the whole pool, and past one of those a
+ * transfer runs on its caller's thread. So a store that stalls holds up only its own pages.
  */
 @NullMarked
 package io.bufferpool.internal.io;

@@ -1,9 +1,5 @@
 package io.bufferpool.internal.memory;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
@@ -11,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * them.
  *
  * <pre>
- * 0         4           8      16       24                 56       64
+ * 0         4           8      16       24                 60       64
  * | file id | next free | page |  LSN   | the {@link Field}s | unused |
  * </pre>
  *
@@ -37,7 +33,9 @@ public final class Descriptors {
     NODE_CHANGES(44),
     IDLE_SINCE(48),
     /** Not 0 while a page that was loaded ahead is unused. It then tells when it was loaded. */
-    AHEAD_SINCE(52);
+    AHEAD_SINCE(52),
+    /** The place that a dirty page was given in its file's line of victims to write. */
+    HANDED(56);
 
     private final int offset;
 
@@ -46,10 +44,6 @@ public final class Descriptors {
     }
   }
 
-  private static final VarHandle INTS =
-      MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
-  private static final VarHandle LONGS =
-      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   /** Counts each thread's looks at descriptors, by its id, but only with assertions on. It lets a test prove that a call does not scan the pool. */
   private static final AtomicLongArray VISITS = new AtomicLongArray(1024);
@@ -60,32 +54,32 @@ public final class Descriptors {
     this.frames = frames;
   }
 
-  public int fileId(long address) {
-    return getInt(address, FILE);
+  /** Returns the file id in a descriptor, which {@link Span#descriptor} gave. */
+  public int fileIdAt(long descriptor) {
+    assert visit();
+    return Memory.getInt(frames.memory(), descriptor + FILE);
   }
 
-  public long page(long address) {
-    return getLong(address, PAGE);
+  public long pageAt(long descriptor) {
+    return Memory.getLong(frames.memory(), descriptor + PAGE);
   }
 
-  /** Says which page a frame is about to hold. */
-  public void assign(long address, int fileId, long page) {
-    ByteBuffer segment = frames.segmentOf(address);
-    int offset = offset(address);
-    INTS.set(segment, offset + FILE, fileId);
-    LONGS.set(segment, offset + PAGE, page);
+  /** Says which page a frame is about to hold, and for which node. */
+  public void assign(long address, int fileId, long page, int node) {
+    Memory memory = frames.memory();
+    long descriptor = of(address);
+    Memory.putInt(memory, descriptor + FILE, fileId);
+    Memory.putLong(memory, descriptor + PAGE, page);
     for (int field = PAGE + Long.BYTES; field < Layout.DESCRIPTOR_BYTES; field += Long.BYTES) {
-      LONGS.set(segment, offset + field, 0L);
+      Memory.putLong(memory, descriptor + field, 0);
     }
+    Memory.putInt(memory, descriptor + Field.STREAK_NODE.offset, node);
   }
 
   /** Trades the descriptors of two frames that the caller owns. */
   public void exchange(long first, long second) {
     DirectBuffers.exchange(
-        frames.segmentOf(first),
-        offset(first),
-        frames.segmentOf(second),
-        offset(second),
+        frames.segmentOf(first), frames.memory().indexOf(of(first)), frames.segmentOf(second), frames.memory().indexOf(of(second)),
         Layout.DESCRIPTOR_BYTES);
   }
 
@@ -99,12 +93,12 @@ public final class Descriptors {
 
   /** Returns the greatest LSN that a frame's page has had since it was loaded, or 0. */
   public long lsn(long address) {
-    return getLong(address, LSN);
+    return Memory.getLong(frames.memory(), of(address) + LSN);
   }
 
   /** Sets the LSN of a page that the caller holds exclusively. */
   public void setLsn(long address, long lsn) {
-    LONGS.set(frames.segmentOf(address), offset(address) + LSN, lsn);
+    Memory.putLong(frames.memory(), of(address) + LSN, lsn);
   }
 
   public int nextFree(long address) {
@@ -117,17 +111,8 @@ public final class Descriptors {
     putInt(address, NEXT_FREE, nextFree);
   }
 
-  private int getInt(long address, int field) {
-    return (int) INTS.get(frames.segmentOf(address), offset(address) + field);
-  }
 
-  private void putInt(long address, int field, int value) {
-    INTS.set(frames.segmentOf(address), offset(address) + field, value);
-  }
 
-  private long getLong(long address, int field) {
-    return (long) LONGS.get(frames.segmentOf(address), offset(address) + field);
-  }
 
   /** Returns a count that rises with each of the calling thread's looks at a descriptor, if assertions are on. */
   public static long visits() {
@@ -138,8 +123,20 @@ public final class Descriptors {
     return (int) (Thread.currentThread().getId() % VISITS.length());
   }
 
-  private int offset(long address) {
-    assert VISITS.incrementAndGet(visitor()) > 0;
-    return frames.descriptorOffset(address);
+  private static boolean visit() {
+    return VISITS.incrementAndGet(visitor()) > 0;
+  }
+
+  private int getInt(long address, int field) {
+    return Memory.getInt(frames.memory(), of(address) + field);
+  }
+
+  private void putInt(long address, int field, int value) {
+    Memory.putInt(frames.memory(), of(address) + field, value);
+  }
+
+  private long of(long address) {
+    assert visit();
+    return frames.spanOf(address).descriptor(address);
   }
 }

@@ -37,9 +37,11 @@ public final class Frames {
   private final int pageSize;
   private final List<Segment> segments = new CopyOnWriteArrayList<>();
 
-  // Growth replaces these in this order, before anyone can have one of the new addresses.
+  // Growth replaces these, the spans first and the map last, before anyone can have one of the new
+  // addresses.
   private volatile Layout layout;
   private volatile long[] realBases = {};
+  private volatile Span[] spans;
   private volatile AddressMap map;
 
   private @Nullable ToLongFunction<ByteBuffer> realAddressOf;
@@ -60,6 +62,7 @@ public final class Frames {
     segments.addAll(allocate(layout.segments(), 0));
     try {
       Memory made = new Memory(buffers(), pageSize);
+      spans = spansOf(layout, made.map());
       map = made.map();
       memory = made;
     } catch (RuntimeException | Error e) {
@@ -130,6 +133,7 @@ public final class Frames {
     }
     segments.addAll(added);
     memory().grow(buffers());
+    spans = spansOf(grown, memory().map());
     layout = grown;
     if (realAddressOf != null) {
       realBases = Arrays.stream(buffers()).mapToLong(realAddressOf).toArray();
@@ -171,32 +175,34 @@ public final class Frames {
     return pageSize;
   }
 
-  /** Returns the address of one of a partition's frames. */
-  public long address(int partition, int frame) {
-    Layout now = layout;
-    int segment = now.segment(partition, frame);
-    return map.base(segment) + now.offset(segment, frame);
+  private static Span[] spansOf(Layout layout, AddressMap map) {
+    Span[] spans = new Span[layout.segments().size()];
+    Arrays.setAll(spans, segment -> {
+      Layout.Extent extent = layout.extent(segment);
+      return new Span(
+          map.base(segment), extent.partition(), extent.firstFrame(), extent.frames(), layout.pageShift());
+    });
+    return spans;
   }
 
-  public int partitionOf(long address) {
-    int segment = map.segment(address);
-    return layout.extent(segment).partition();
+  /** Returns the span that has one of a partition's frames. */
+  public Span spanOf(int partition, int frame) {
+    int segment = layout.segment(partition, frame);
+    return spans[segment];
   }
 
-  /** Returns the index of a frame in its partition. */
-  public int indexOf(long address) {
+  /** Returns the span that has the frame at an address. */
+  public Span spanOf(long address) {
+    Span[] all = spans;
+    if (all.length == 1) {
+      return all[0];
+    }
     int segment = map.segment(address);
-    return layout.extent(segment).firstFrame()
-        + (int) ((address - map.base(segment)) >>> layout.pageShift());
+    return spans[segment];
   }
 
-  /** Returns the index of a frame's descriptor in the buffer of its segment. */
-  int descriptorOffset(long address) {
-    int segment = map.segment(address);
-    int frame = (int) ((address - map.base(segment)) >>> layout.pageShift());
-    return (layout.extent(segment).frames() << layout.pageShift())
-        + frame * Layout.DESCRIPTOR_BYTES;
-  }
+
+
 
   public void checkOpen() {
     memory();

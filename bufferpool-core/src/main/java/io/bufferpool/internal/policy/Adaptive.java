@@ -43,7 +43,7 @@ final class Adaptive implements Evictor {
   /** A small pool keeps up to this many frames COOL, so that cleaning ahead has room to work. */
   private static final int SMALL_POOL_COOL = 64;
 
-  /** Each force that a miss waits for raises the COOL share by a step, up to a quarter of the frames and no more than this. */
+  /** Each victim whose write costs a force raises the COOL share by a step, up to a quarter of the frames and no more than this. */
   private static final int BATCHING_COOL = 256;
 
   private static final int BATCHING_STEP = 16;
@@ -66,7 +66,7 @@ final class Adaptive implements Evictor {
   private final Hand victimHand;
   private final Hand coolingHand;
   private final FreshWindow fresh;
-  private final HotFrames hot;
+  private final Marks marks;
   private final PaddedCount coolEvictions = new PaddedCount();
   private final PaddedCount demotedEvictions = new PaddedCount();
   private final AtomicInteger coolTarget = new AtomicInteger();
@@ -108,9 +108,9 @@ final class Adaptive implements Evictor {
 
   Adaptive(Hand hand) {
     victimHand = hand;
-    hot = new HotFrames(hand);
+    marks = hand.marks();
     coolingHand = hand.another();
-    fresh = new FreshWindow(hand, hot);
+    fresh = new FreshWindow(hand);
     sized = Sized.of(hand.frames(), null);
     resize(hand.frames());
   }
@@ -140,7 +140,7 @@ final class Adaptive implements Evictor {
     } else if (uses <= OFTEN) {
       // While the frames first fill there is nothing to protect, and a loop needs a part that
       // stays.
-      return filling && hot.count() < now.firstHot() ? HOT : 0;
+      return filling && marks.hot.count() < now.firstHot() ? HOT : 0;
     }
     // The extra use wins a tie, so that a new working set need not wait for the old one to fade.
     return makeRoom(sweep, note != GhostTable.NONE ? uses + 1 : uses) ? HOT + ONE_HIT : 0;
@@ -164,7 +164,7 @@ final class Adaptive implements Evictor {
   }
 
   @Override
-  public void waitedForForce() {
+  public void needsBatches() {
     Sized now = sized;
     int most = Math.min(now.frames() / 4, BATCHING_COOL);
     int target = coolTarget.get();
@@ -191,12 +191,12 @@ final class Adaptive implements Evictor {
   @Override
   public int victim(Sweep sweep) {
     int keptForVictim = sweep.remaining() / 2;
-    for (boolean tooHot = hot.count() > sized.frames() - coolTarget.get();
+    for (boolean tooHot = marks.coolBeyond(coolTarget.get(), sized.frames()) < 0;
         tooHot && sweep.remaining() > keptForVictim; ) {
       tooHot = !coolOne(sweep, SHRINKING, keptForVictim);
     }
     while (sweep.remaining() > 0) {
-      int frame = sweep.advanceTo(victimHand, hot, false);
+      int frame = sweep.advance(victimHand, Marks.Kind.COOL);
       forgetFreshHits(sweep);
       int usage = sweep.inspect(frame);
       if (usage == Sweep.SKIP || (usage & HOT) != 0) {
@@ -238,7 +238,7 @@ final class Adaptive implements Evictor {
   }
 
   private boolean makeRoom(Sweep sweep, int worth) {
-    boolean room = hot.count() < sized.frames() - coolTarget.get();
+    boolean room = marks.coolBeyond(coolTarget.get(), sized.frames()) > 0;
     for (int look = 0; !room && look < LOOKS_PER_REQUEST; look++) {
       room = coolOne(sweep, worth, 1);
     }
@@ -248,7 +248,7 @@ final class Adaptive implements Evictor {
   /** Ages the next HOT frame, and tells whether it gave way to a page of some worth. */
   private boolean coolOne(Sweep sweep, int worth, int keep) {
     while (sweep.remaining() > keep) {
-      int usage = sweep.inspect(sweep.advanceTo(coolingHand, hot, true));
+      int usage = sweep.inspect(sweep.advance(coolingHand, Marks.Kind.HOT));
       if (usage != Sweep.SKIP && (usage & HOT) != 0) {
         return age(sweep, usage, worth);
       }
@@ -295,7 +295,7 @@ final class Adaptive implements Evictor {
   @Override
   public void usageChanged(int frame, int from, int to) {
     if (((from ^ to) & HOT) != 0) {
-      hot.flip(frame, (to & HOT) != 0);
+      marks.hot.flip(frame, (to & HOT) != 0);
     }
   }
 

@@ -24,7 +24,7 @@ final class ClockSweep implements Evictor {
   @Override
   public int victim(Sweep sweep) {
     while (sweep.remaining() > 0) {
-      int frame = sweep.advance(hand);
+      int frame = sweep.advance(hand, Marks.Kind.ANY);
       int usage = sweep.inspect(frame);
       if (usage == ZERO) {
         return frame;

@@ -62,8 +62,8 @@ public interface Evictor {
   /** Is told that a page which it may have evicted has come back, to another partition. */
   default void returnedElsewhere(long key) {}
 
-  /** Is told that a miss waited for a force to clean its victim. With more victims in view, one force serves more of them. */
-  default void waitedForForce() {}
+  /** Is told of a victim whose write costs a force. With more victims in view, one force serves more of them. */
+  default void needsBatches() {}
 
   /** Is told of every change of a frame's usage. An empty frame counts as 0. */
   void usageChanged(int frame, int from, int to);

@@ -11,13 +11,12 @@ import io.bufferpool.internal.support.PaddedCount;
  */
 final class FreshWindow {
   private final Hand hand;
-  private final HotFrames hot;
   private volatile int size;
   private final PaddedCount trailing = new PaddedCount();
 
-  FreshWindow(Hand hand, HotFrames hot) {
+  FreshWindow(Hand hand) {
     this.hand = hand;
-    this.hot = hot;
+    
   }
 
   void resize(int frames) {
@@ -34,12 +33,14 @@ final class FreshWindow {
     long end = now - hand.lead(now) - size - hand.batch() + 1;
     for (long seen = trailing.get(); seen < end; seen = trailing.get()) {
       // Frames that the victim hand has reached again since are past caring about.
-      long step = Math.max(seen, hand.steps() - hand.frames() + 1);
-      int frame = (int) (step % hand.frames());
-      int skipped = (int) Math.max(0, Math.min(hot.distanceTo(frame, false), end - step - 1));
+      int frames = hand.frames();
+      long step = Math.max(seen, hand.steps() - frames + 1);
+      int frame = (int) (step % frames);
+      int most = (int) Math.max(0, Math.min(frames - 1 - frame, end - step - 1));
+      int skipped = hand.marks().distanceTo(Marks.Kind.COOL, frame, most);
       if (trailing.compareAndSet(seen, step + skipped + 1)
           && step < end
-          && !hot.isHot(frame + skipped)) {
+          && hand.marks().is(Marks.Kind.COOL, frame + skipped)) {
         return frame + skipped;
       }
     }

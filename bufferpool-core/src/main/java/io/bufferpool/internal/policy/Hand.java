@@ -17,7 +17,7 @@ public final class Hand {
   private static final int LEFT_BITS = 8;
 
   private final PaddedCount steps = new PaddedCount();
-  private final int mostFrames;
+  private final Marks marks;
   private final int batch;
   private volatile int frames;
 
@@ -27,9 +27,12 @@ public final class Hand {
   /** In each cell: the next step of a batch, then how many are left of it. */
   private final AtomicLongArray batches;
 
-  /** Makes a hand for a ring that may grow to {@code mostFrames}. */
-  public Hand(int frames, int mostFrames, int batch) {
-    this.mostFrames = mostFrames;
+  public Hand(int frames, int batch) {
+    this(frames, batch, new Marks(frames));
+  }
+
+  private Hand(int frames, int batch, Marks marks) {
+    this.marks = marks;
     this.frames = frames;
     this.batch = Math.max(1, Math.min(batch, frames / 4));
     this.batches = new AtomicLongArray(this.batch == 1 ? 0 : (CELLS + 1) * STRIDE);
@@ -39,12 +42,14 @@ public final class Hand {
     return frames;
   }
 
-  int mostFrames() {
-    return mostFrames;
+  /** Returns the marks of its ring. */
+  public Marks marks() {
+    return marks;
   }
 
   /** Changes the ring's size. A racing thread may still be given a frame of the old ring. */
   void resize(int size) {
+    marks.growTo(size);
     frames = size;
   }
 
@@ -93,7 +98,7 @@ public final class Hand {
 
   /** Returns a second hand over the same ring. */
   Hand another() {
-    return new Hand(frames, mostFrames, batch);
+    return new Hand(frames, batch, marks);
   }
 
   /** Notes the frame that a miss got from those evicted ahead, or {@link Evictor#NONE} if it found its own victim. */

@@ -15,18 +15,18 @@ final class HotCool implements Evictor {
 
   private final Hand victimHand;
   private final Hand coolingHand;
-  private volatile int maxHot;
+  private volatile int minCool;
 
   /** A hit this close behind the victim hand is a scan's second touch, and no reuse. */
   private volatile int freshWindow;
 
-  private final HotFrames hot;
+  private final Marks marks;
   private final PaddedCount admissions = new PaddedCount();
 
   HotCool(Hand hand) {
 
     victimHand = hand;
-    hot = new HotFrames(hand);
+    marks = hand.marks();
     coolingHand = hand.another();
     resize(hand.frames());
   }
@@ -35,7 +35,7 @@ final class HotCool implements Evictor {
   public void resize(int frames) {
     victimHand.resize(frames);
     coolingHand.resize(frames);
-    maxHot = frames - Math.max(1, frames / 3);
+    minCool = Math.max(1, frames / 3);
     freshWindow = Math.min(32, frames / 4);
   }
 
@@ -62,13 +62,13 @@ final class HotCool implements Evictor {
   @Override
   public int victim(Sweep sweep) {
     int keptForVictim = sweep.remaining() / 2;
-    while (hot.count() > maxHot && sweep.remaining() > keptForVictim) {
-      if (sweep.inspect(sweep.advanceTo(coolingHand, hot, true)) == HOT) {
+    while (marks.coolBeyond(minCool, victimHand.frames()) < 0 && sweep.remaining() > keptForVictim) {
+      if (sweep.inspect(sweep.advance(coolingHand, Marks.Kind.HOT)) == HOT) {
         sweep.update(COOL);
       }
     }
     while (sweep.remaining() > 0) {
-      int frame = sweep.advanceTo(victimHand, hot, false);
+      int frame = sweep.advance(victimHand, Marks.Kind.COOL);
       if (sweep.inspect(frame) == COOL) {
         return frame;
       }
@@ -79,7 +79,7 @@ final class HotCool implements Evictor {
   @Override
   public void usageChanged(int frame, int from, int to) {
     if ((from == HOT) != (to == HOT)) {
-      hot.flip(frame, to == HOT);
+      marks.hot.flip(frame, to == HOT);
     }
   }
 

@@ -18,7 +18,7 @@ final class Miniature implements Sweep {
   private long misses;
 
   Miniature(Eviction eviction, int frames) {
-    hand = new Hand(frames, frames, 1);
+    hand = new Hand(frames, 1);
     evictor = Evictor.create(eviction, hand);
     keys = new long[frames];
     usages = new byte[frames];
@@ -86,15 +86,11 @@ final class Miniature implements Sweep {
     return remaining;
   }
 
-  @Override
-  public int advance(Hand moved) {
-    return moved.next();
-  }
 
   @Override
-  public int advanceTo(Hand moved, HotFrames hot, boolean wantHot) {
+  public int advance(Hand moved, Marks.Kind wanted) {
     int frame = moved.next();
-    for (; remaining > 1 && hot.isHot(frame) != wantHot; remaining--) {
+    for (int left = keys.length; left > 0 && !moved.marks().is(wanted, frame); left--) {
       frame = moved.next();
     }
     return frame;

@@ -20,12 +20,9 @@ public interface Sweep {
   /** Returns how many more frames may be inspected. */
   int remaining();
 
-  /** Returns the frame under a hand, and moves the hand past it. */
-  int advance(Hand hand);
 
   /**
-   * As {@link #advance}, but first moves the hand over a few frames that are not of the wanted kind.
-   * They count as inspected. The frame returned may be of either kind.
+   * Moves a hand past the next frame of a kind, and returns that frame. It may stop short, at a frame of any kind.
    */
-  int advanceTo(Hand hand, HotFrames hot, boolean wantHot);
+  int advance(Hand hand, Marks.Kind wanted);
 }

@@ -9,9 +9,6 @@ import io.bufferpool.PagedFile;
 import io.bufferpool.ParallelScan;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
-import io.bufferpool.internal.cache.Pages;
-import io.bufferpool.internal.cache.Prefetcher;
-import io.bufferpool.internal.cache.Residents;
 import io.bufferpool.internal.cursor.Backup;
 import io.bufferpool.internal.cursor.Cursor;
 import io.bufferpool.internal.cursor.Entrance;
@@ -19,7 +16,10 @@ import io.bufferpool.internal.cursor.PeekingReader;
 import io.bufferpool.internal.cursor.Scan;
 import io.bufferpool.internal.cursor.SharedRange;
 import io.bufferpool.internal.cursor.SizingCursor;
+import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.load.Pages;
+import io.bufferpool.internal.load.Prefetcher;
 import io.bufferpool.internal.stats.FileSnapshot;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.Flusher;
@@ -189,7 +189,7 @@ final class FileHandle implements PagedFile {
   @Override
   public void unkeep(long from, long to) {
     checkRange(from, to);
-    residents.files().promises().unkeep(file, from, to);
+    residents.unkeep(file, from, to);
   }
 
   @Override

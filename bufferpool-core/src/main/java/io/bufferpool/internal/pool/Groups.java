@@ -3,7 +3,7 @@ package io.bufferpool.internal.pool;
 import io.bufferpool.FileGroup;
 import io.bufferpool.FileOptions;
 import io.bufferpool.FileStats;
-import io.bufferpool.internal.cache.FrameAllocator;
+import io.bufferpool.internal.evict.FrameAllocator;
 import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.file.Promises;
 import io.bufferpool.internal.stats.FileSnapshot;
@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's groups as its users see them. */
@@ -30,17 +30,17 @@ final class Groups {
   }
 
   /** Makes a group or changes its limits.
-   * @param made is told of a new one */
+   * @param register is told of a new one, and returns what to run at its removal */
   synchronized FileGroup define(
-      String name, long minBytes, long maxBytes, Consumer<FileGroup> made) {
+      String name, long minBytes, long maxBytes, Function<FileGroup, Runnable> register) {
     if (name.isBlank()) {
       throw new IllegalArgumentException("A group's name must not be blank: name=\"" + name + '"');
     }
     Handle handle =
-        Objects.requireNonNullElseGet(byName.get(name), () -> new Handle(new Group(name)));
+        Objects.requireNonNullElseGet(byName.get(name), () -> new Handle(new Group(name, pageSize)));
     handle.setLimits(minBytes, maxBytes);
     if (byName.put(name, handle) == null) {
-      made.accept(handle);
+      handle.unregister = register.apply(handle);
     }
     return handle;
   }
@@ -57,7 +57,7 @@ final class Groups {
     }
     Handle handle = byName.get(named.name());
     if (handle == null || !handle.equals(named)) {
-      throw new IllegalArgumentException("A file's group must be of its pool: group=" + named.name()
+      throw new IllegalArgumentException("A file's group must be of its pool, and not removed: group=" + named.name()
           + ". Make it with this pool's group()");
     }
     return handle.group;
@@ -67,6 +67,9 @@ final class Groups {
     private final Group group;
     private volatile long minBytes;
     private volatile long maxBytes;
+
+    /** Guarded by the groups. */
+    private Runnable unregister = () -> {};
 
     Handle(Group group) {
       this.group = group;
@@ -79,13 +82,25 @@ final class Groups {
             "A group needs 0 <= minimum <= maximum, and a maximum of a page or more: minBytes="
                 + min + ", maxBytes=" + max + ", pageSize=" + pageSize);
       }
-      synchronized (this) {
+      synchronized (Groups.this) {
+        group.checkNotRemoved();
         promises.setLimits(
             group, Math.min(-Math.floorDiv(-min, pageSize), max / pageSize), max / pageSize);
         minBytes = min;
         maxBytes = max;
       }
       allocator.trim(group);
+    }
+
+    @Override
+    public void remove() {
+      synchronized (Groups.this) {
+        group.remove();
+        if (byName.remove(name(), this)) {
+          promises.setLimits(group, 0, group.maxPages());
+          unregister.run();
+        }
+      }
     }
 
     @Override

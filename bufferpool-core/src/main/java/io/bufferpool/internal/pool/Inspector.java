@@ -2,9 +2,9 @@ package io.bufferpool.internal.pool;
 
 import io.bufferpool.FrameInfo;
 import io.bufferpool.PoolStats;
-import io.bufferpool.internal.cache.FrameProbe;
-import io.bufferpool.internal.cache.Partition;
-import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.evict.FrameProbe;
+import io.bufferpool.internal.evict.Partition;
+import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Descriptors.Field;
 import io.bufferpool.internal.memory.Frames;

@@ -55,11 +55,12 @@ final class PagedChannel extends FileChannel {
   private int readPages(ByteBuffer target, long from) throws IOException {
     int wanted = target.remaining();
     int done = 0;
+    long end = Long.divideUnsigned(from + wanted + file.pageSize() - 1, file.pageSize());
     try (SizingCursor cursor = handle.sizingCursor()) {
       while (done < wanted && from + done < file.size()) {
         long at = from + done;
         int offset = (int) (at % file.pageSize());
-        if (!cursor.moveIfInside(at / file.pageSize(), Access.SHARED)) {
+        if (!cursor.moveInRange(at / file.pageSize(), end, Access.SHARED)) {
           cursor.awaitShapeChange();
           continue;
         }

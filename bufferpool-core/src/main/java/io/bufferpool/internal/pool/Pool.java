@@ -15,32 +15,31 @@ import io.bufferpool.PoolMemoryException;
 import io.bufferpool.PoolStats;
 import io.bufferpool.SizeAdvice;
 import io.bufferpool.Topology;
-import io.bufferpool.internal.cache.FrameAllocator;
-import io.bufferpool.internal.cache.Migrator;
-import io.bufferpool.internal.cache.PageLoader;
-import io.bufferpool.internal.cache.Partition;
-import io.bufferpool.internal.cache.Partitions;
-import io.bufferpool.internal.cache.Prefetcher;
-import io.bufferpool.internal.cache.Reclaimers;
-import io.bufferpool.internal.cache.Residents;
-import io.bufferpool.internal.cache.Resizer;
-import io.bufferpool.internal.cache.Sampler;
-import io.bufferpool.internal.cache.WarmRestart;
 import io.bufferpool.internal.cursor.ChangeSets;
 import io.bufferpool.internal.cursor.Chaos;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.Observer;
 import io.bufferpool.internal.cursor.SlowPath;
+import io.bufferpool.internal.evict.FrameAllocator;
+import io.bufferpool.internal.evict.Partition;
+import io.bufferpool.internal.evict.Partitions;
+import io.bufferpool.internal.evict.Residents;
+import io.bufferpool.internal.evict.Resizer;
 import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.file.HoldTracker;
 import io.bufferpool.internal.file.Promises;
 import io.bufferpool.internal.io.IoSystem;
+import io.bufferpool.internal.load.PageLoader;
+import io.bufferpool.internal.load.Prefetcher;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.memory.PartitionPlan;
 import io.bufferpool.internal.memory.Platforms;
 import io.bufferpool.internal.memory.Sites;
+import io.bufferpool.internal.migrate.Migrator;
+import io.bufferpool.internal.migrate.Sampler;
 import io.bufferpool.internal.policy.Adviser;
+import io.bufferpool.internal.restart.WarmRestart;
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.stats.Events;
@@ -52,10 +51,12 @@ import io.bufferpool.internal.support.Workers;
 import io.bufferpool.internal.table.FlatBudget;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.Checkpointer;
+import io.bufferpool.internal.write.DirtyLimit;
 import io.bufferpool.internal.write.DoubleWrite;
 import io.bufferpool.internal.write.Flusher;
 import io.bufferpool.internal.write.LogGate;
 import io.bufferpool.internal.write.PageWriter;
+import io.bufferpool.internal.write.Writers;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -80,12 +81,10 @@ final class Pool implements BufferPool {
   private final Topology topology;
   private final long timeoutNanos;
   private final Frames frames;
-  private final Threads threads;
   private final Workers workers;
   private final IoSystem io;
   private final List<String> fallbacks;
   private final Checkpointer checkpointer;
-  private final Reclaimers reclaimers;
   private final WarmRestart warmRestart;
   private final Observer observer;
   private final Inspector inspector;
@@ -145,11 +144,11 @@ final class Pool implements BufferPool {
   }
 
   private Observer newObserver(
-      Settings settings, HoldTracker holds, Residents residents, PageWriter writer) {
+      Settings settings, HoldTracker holds, Residents residents) {
     return new Observer(
         settings.leakDetection ? holds : null,
         settings.chaosRate > 0
-            ? new Chaos(frames, residents, writer, settings.chaosRate, settings.chaosSeed)
+            ? new Chaos(frames, residents, settings.chaosRate, settings.chaosSeed)
             : null);
   }
 
@@ -180,13 +179,13 @@ final class Pool implements BufferPool {
     topology = platform.topology();
     timeoutNanos = settings.timeoutNanos;
     int pageSize = settings.pageSize;
-    threads = new Threads(settings.threadFactory, platform::moveCurrentThreadTo);
+    
 
     Descriptors descriptors = new Descriptors(frames);
     Sites sites = new Sites(topology, plan);
     Ledger ledger = new Ledger(frames, sites, plan.partitions());
     ReaderSlots slots = new ReaderSlots(sites.count(), plan.stripesPerNode());
-    workers = new Workers(threads);
+    workers = new Workers(new Threads(settings.threadFactory, platform::moveCurrentThreadTo));
     io = new IoSystem(frames, frameCount, ledger, workers, nativeIo);
     HoldTracker holds = new HoldTracker();
     FileTable files = new FileTable(
@@ -200,45 +199,34 @@ final class Pool implements BufferPool {
         settings.log != null,
         timeoutNanos);
 
-    LogGate gate = new LogGate(settings.log);
-    PageWriter writer = new PageWriter(frames, descriptors, gate, io.staging(), doubleWrite);
-    Flusher flusher = new Flusher(writer, gate);
-    checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
-
     Partitions partitions =
         new Partitions(frames, sites, newPartitions(settings, plan, descriptors, ledger));
-    Residents residents = new Residents(partitions, files, frames, descriptors);
-    FrameAllocator allocator =
-        new FrameAllocator(partitions, residents, writer, eviction, placement);
-
+    LogGate gate = new LogGate(settings.log);
+    PageWriter writer = new PageWriter(frames, descriptors, gate, io.staging(), doubleWrite);
+    Writers writers = newWriters(settings, writer, ledger, partitions);
+    Flusher flusher = new Flusher(writer, writers, gate);
+    checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
+    Residents residents = new Residents(partitions, files, frames, descriptors, writers);
+    FrameAllocator allocator = new FrameAllocator(partitions, residents, eviction, placement);
     PageLoader loader = new PageLoader(frames, allocator, residents, io.maxReadPages());
-
-    reclaimers = new Reclaimers(
-        settings.backgroundWriter ? partitions.all() : List.of(),
-        residents,
-        writer,
-        threads,
-        settings.errorListener,
-        settings.dirtyLimit);
     Prefetcher prefetcher = new Prefetcher(loader, workers);
     warmRestart = new WarmRestart(partitions, prefetcher, workers, pageSize);
 
-    observer = newObserver(settings, holds, residents, writer);
+    observer = newObserver(settings, holds, residents);
 
     SlowPath slow = new SlowPath(
         frames,
         slots,
         residents,
         allocator,
-        loader,
-        reclaimers,
+        loader, writers,
         writer,
         newSampler(settings, residents),
         observer);
-    changeSets = new ChangeSets(slow);
+    changeSets = new ChangeSets(slow, files.promises());
     inspector = new Inspector(frames, residents, allocator.balancer());
     resizer = new Resizer(
-        plan, settings.mostFrames(), frames, residents, allocator, writer, timeoutNanos);
+        plan, settings.mostFrames(), frames, residents, allocator, timeoutNanos);
     groups = new Groups(files.promises(), allocator, pageSize);
     openFiles = new OpenFiles(
         (shared, readOnly) -> new FileHandle(
@@ -249,6 +237,20 @@ final class Pool implements BufferPool {
         checkpointer,
         pageSize,
         timeoutNanos);
+  }
+
+  private Writers newWriters(
+      Settings settings, PageWriter writer, Ledger ledger, Partitions partitions) {
+    List<Partition> all = partitions.all();
+    return new Writers(
+        writer,
+        workers,
+        new Descriptors(frames),
+        new DirtyLimit(
+            settings.dirtyLimit, ledger, frames, all.size(), index -> all.get(index).frames()),
+        settings.backgroundWriter,
+        partitions.sites().count() > 1,
+        settings.errorListener);
   }
 
   private @Nullable Sampler newSampler(Settings settings, Residents residents) {
@@ -272,11 +274,11 @@ final class Pool implements BufferPool {
 
   private List<Partition> newPartitions(
       Settings settings, PartitionPlan plan, Descriptors descriptors, Ledger ledger) {
-    int[] most = plan.mostShares(settings.mostFrames());
+    
     return IntStream.range(0, plan.partitions())
         .mapToObj(index -> new Partition(
             index,
-            most[index],
+            
             plan,
             frames,
             descriptors,
@@ -366,9 +368,7 @@ final class Pool implements BufferPool {
   public void resize(long bytes) throws IOException {
     openFiles.whileOpen(() -> {
       int before = frameCount;
-      changeSets.resizing(
-          (int) Math.min(Integer.MAX_VALUE, bytes / frames.pageSize()),
-          () -> resizer.resize(bytes));
+      resizer.resize(bytes);
       frameCount = (int) (bytes / frames.pageSize());
       if (adviceSince != null && frameCount != before) {
         startAdvice();
@@ -381,9 +381,7 @@ final class Pool implements BufferPool {
     openFiles.checkOpen();
     return groups.define(Objects.requireNonNull(name, "name"), minBytes, maxBytes, made -> {
       PoolBean registered = bean;
-      if (registered != null) {
-        registered.register(made);
-      }
+      return registered == null ? () -> {} : registered.register(made);
     });
   }
 
@@ -491,7 +489,7 @@ final class Pool implements BufferPool {
       registered.unregister();
       bean = null;
     }
-    reclaimers.close();
+    
     Failures failures = new Failures();
     Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
     failures.run(() -> workers.close(deadline));

@@ -13,7 +13,8 @@ import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import javax.management.InstanceAlreadyExistsException;
@@ -26,7 +27,7 @@ final class PoolBean implements PoolMXBean {
   private final BufferPool pool;
   private final List<String> fallbacks;
   private final ObjectName name;
-  private final List<ObjectName> groups = new CopyOnWriteArrayList<>();
+  private final Set<ObjectName> groups = ConcurrentHashMap.newKeySet();
 
   private PoolBean(BufferPool pool, List<String> fallbacks, ObjectName name) {
     this.pool = pool;
@@ -55,21 +56,28 @@ final class PoolBean implements PoolMXBean {
     return name.matches("[\\w. -]+") ? name : ObjectName.quote(name);
   }
 
-  /** A group works without its bean, so a refusal is only logged. */
-  void register(FileGroup group) {
+  /** Returns what ends the bean. A group works without one, so a refusal is only logged. */
+  Runnable register(FileGroup group) {
     try {
       ObjectName own = new ObjectName("io.bufferpool:type=FileGroup,pool="
           + name.getKeyProperty("name") + ",name=" + asText(group.name()));
       ManagementFactory.getPlatformMBeanServer().registerMBean(new GroupBean(group), own);
       groups.add(own);
+      return () -> {
+        if (groups.remove(own)) {
+          unregister(own);
+        }
+      };
     } catch (JMException e) {
       System.getLogger("io.bufferpool")
           .log(System.Logger.Level.WARNING, "JMX refused the group " + group.name(), e);
+      return () -> {};
     }
   }
 
   void unregister() {
     groups.forEach(PoolBean::unregister);
+    groups.clear();
     unregister(name);
   }
 

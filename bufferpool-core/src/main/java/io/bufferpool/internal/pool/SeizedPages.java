@@ -1,7 +1,7 @@
 package io.bufferpool.internal.pool;
 
 import io.bufferpool.PoolTimeoutException;
-import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.table.Access;

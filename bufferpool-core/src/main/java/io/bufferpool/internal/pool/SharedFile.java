@@ -4,7 +4,7 @@ import io.bufferpool.FileInUseException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PagedFile;
 import io.bufferpool.PoolTimeoutException;
-import io.bufferpool.internal.cache.Residents;
+import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;

@@ -42,27 +42,32 @@ public final class Counters {
 
   private final int digits;
 
+  private final int pageSize;
+
   /** Makes counters that are all zero, with histograms of 1 or 2 significant digits. */
-  public Counters(int digits) {
+  public Counters(int digits, int pageSize) {
     this.digits = digits;
+    this.pageSize = pageSize;
   }
 
-  public void add(Counter counter, long delta) {
+  /** Adds to a counter, and returns this thread's part of it. */
+  public long add(Counter counter, long delta) {
     long thread = Thread.currentThread().getId();
     long[] stripe = rows[(int) thread & (STRIPES - 1)];
-    if (stripe != null && stripe[OWNER] == thread) {
-      CELLS.setOpaque(stripe, OWN + counter.ordinal(), stripe[OWN + counter.ordinal()] + delta);
-    } else {
-      addAtomically(thread, counter, delta);
+    if (stripe == null || stripe[OWNER] != thread) {
+      return addAtomically(thread, counter, delta);
     }
+    long sum = stripe[OWN + counter.ordinal()] + delta;
+    CELLS.setOpaque(stripe, OWN + counter.ordinal(), sum);
+    return sum;
   }
 
-  private void addAtomically(long thread, Counter counter, long delta) {
+  private long addAtomically(long thread, Counter counter, long delta) {
     long[] stripe = row((int) thread & (STRIPES - 1), STRIPE_LENGTH);
     if (stripe[OWNER] == 0) {
       CELLS.compareAndSet(stripe, OWNER, 0L, thread);
     }
-    CELLS.getAndAdd(stripe, SHARED + counter.ordinal(), delta);
+    return (long) CELLS.getAndAdd(stripe, SHARED + counter.ordinal(), delta) + delta;
   }
 
   public long get(Counter counter) {
@@ -79,12 +84,23 @@ public final class Counters {
   }
 
   public void record(Distribution kind, long value) {
+    record(kind, value, 1);
+  }
+
+  /** Records a value that stands for so many. */
+  public void record(Distribution kind, long value, long weight) {
+    int bits = bucketBits(digits);
+    int cell = cellOf(kind, value);
+    CELLS.getAndAdd(row(STRIPES + (cell >>> bits), 1 << bits), cell & ((1 << bits) - 1), weight);
+  }
+
+  /** Returns a value's row among those of the histograms, above its bucket there. */
+  private int cellOf(Distribution kind, long value) {
     int bits = bucketBits(digits);
     long units = kind.clamp(value) >>> Long.numberOfTrailingZeros(kind.lowest());
     int power = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(units) - bits);
     int bucket = (int) (units >>> Math.max(0, power - 1)) & ((1 << bits) - 1);
-    CELLS.getAndAdd(
-        row(STRIPES + kind.ordinal() * ROWS_PER_HISTOGRAM + power, 1 << bits), bucket, 1L);
+    return (kind.ordinal() * ROWS_PER_HISTOGRAM + power) << bits | bucket;
   }
 
   /** A row starts as zeros, so a plain read of it is safe. */
@@ -113,6 +129,10 @@ public final class Counters {
           ? unused
           : IntStream.range(0, row.length).mapToLong(at -> cell(row, at)).toArray();
     }
+    int bits = bucketBits(digits);
+    int cell = cellOf(Distribution.READ_BYTES, pageSize);
+    copy[1 + (cell >>> bits)] = Arrays.copyOf(copy[1 + (cell >>> bits)], 1 << bits);
+    copy[1 + (cell >>> bits)][cell & ((1 << bits) - 1)] += copy[0][Counter.PAGE_READS.ordinal()];
     return new Figures(this, copy, Figures.once(heldPages));
   }
 

@@ -14,7 +14,7 @@ public final class Ledger {
     this.frames = frames;
     this.sites = sites;
     this.byPartition = new Counters[partitions];
-    Arrays.setAll(byPartition, partition -> new Counters(2));
+    Arrays.setAll(byPartition, partition -> new Counters(2, frames.pageSize()));
   }
 
   public Counters of(int partition) {
@@ -23,7 +23,7 @@ public final class Ledger {
 
   /** Returns the counters of the partition that a frame lies in. */
   public Counters at(long address) {
-    return byPartition[frames.partitionOf(address)];
+    return byPartition[byPartition.length == 1 ? 0 : frames.spanOf(address).partition()];
   }
 
   /** Returns the counters of the calling thread's partition. */

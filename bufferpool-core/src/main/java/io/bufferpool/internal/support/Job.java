@@ -32,6 +32,11 @@ public abstract class Job {
    */
   protected abstract long step();
 
+  /** Returns the node that its next step had best run on, or -1. */
+  protected int node() {
+    return -1;
+  }
+
   /** Sees that a step begins after this call. Returns false if the pool has no thread and could start none. */
   public final boolean wake() {
     return state == State.AGAIN || workers.wake(this);

@@ -8,11 +8,24 @@ public final class Stack {
   private static final int MISS_LEVELS = 56;
   private static final int TRANSFER_LEVELS = 128;
 
+  /**
+   * Whether one wide frame is a sure check. HotSpot's compiled code touches the stack for the frame that the interpreter
+   * would need, in whole pages of memory, and x86-64 is where those are known to be small enough.
+   */
+  private static final boolean WIDE_FRAMES_COUNT =
+      System.getProperty("os.arch", "").matches("amd64|x86_64")
+          && System.getProperty("java.vm.name", "").endsWith("Server VM")
+          && !System.getProperty("java.vm.version", "").contains("jvmci");
+
   private Stack() {}
 
   /** Throws {@link StackOverflowError} unless there is room for the pool's own calls in a plain miss. */
   public static void checkRoomForMiss() {
-    checkRoom(MISS_LEVELS);
+    if (WIDE_FRAMES_COUNT) {
+      WideFrame.enter();
+    } else {
+      checkRoom(MISS_LEVELS);
+    }
   }
 
   /** The same for a write or a batch of reads, whose calls go deeper and whose cost hides that of a longer check. */

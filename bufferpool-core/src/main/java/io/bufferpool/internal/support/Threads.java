@@ -72,37 +72,31 @@ public final class Threads {
     }
   }
 
-  void start(Runnable task) {
-    newThread("loader", task).start();
-  }
 
-  public Thread newThread(String role, Runnable task) {
+  void start(Runnable task) {
     Thread thread =
         Objects.requireNonNull(factory.newThread(task), "The thread factory gave no thread");
-    thread.setName(poolName + "-" + role);
+    thread.setName(poolName + "-worker");
     made.removeIf(old -> old.getState() == Thread.State.TERMINATED);
     made.add(thread);
-    return thread;
+    thread.start();
   }
 
-  /** Makes a thread that runs on one node, if that can be arranged. */
-  public Thread newThreadOn(int node, String role, Runnable task) {
-    return newThread(role, () -> {
-      // Pinning a virtual thread would pin its carrier, which is the user's.
-      if (!Thread.currentThread().getClass().getName().contains("VirtualThread")) {
-        moveToNode.accept(node);
-      }
-      task.run();
-    });
+  /** Confines the calling thread, which is one of these, to a node, if that can be arranged. */
+  void moveTo(int node) {
+    // Pinning a virtual thread would pin its carrier, which is the user's.
+    if (!Thread.currentThread().getClass().getName().contains("VirtualThread")) {
+      moveToNode.accept(node);
+    }
   }
 
   /** Tells whether the caller is one of these threads. */
-  public boolean hasCurrent() {
+  boolean hasCurrent() {
     return made.contains(Thread.currentThread());
   }
 
   /** Waits for threads that have been told to end. */
-  public void join(Deadline deadline) throws PoolTimeoutException {
+  void join(Deadline deadline) throws PoolTimeoutException {
     for (Thread thread : made) {
       if (!thread.equals(Thread.currentThread()) && !deadline.await(nanos -> ends(thread, nanos))) {
         throw deadline.timeout(

@@ -42,9 +42,9 @@ public final class Workers {
       Comparator.<Job>comparingLong(job -> job.dueAt).thenComparingLong(job -> job.serial));
   private long serials;
   private int looking;
-  private boolean closed;
 
   // Changed under the lock.
+  private volatile boolean closed;
   private volatile int limit = THREADS;
   private volatile int alive;
   private volatile int busy;
@@ -104,8 +104,8 @@ public final class Workers {
           timed.remove(job);
         }
         makeDue(job);
-      } else if (alive > 0) {
-        return true;
+      } else if (looking > 0) {
+ return true;
       }
       worker = engage(LOOK);
     }
@@ -164,6 +164,7 @@ public final class Workers {
 
     long wakeAt;
     private long idleSince;
+    private int node = -1;
 
     @Override
     public void run() {
@@ -246,8 +247,13 @@ public final class Workers {
         job.state = State.RUNNING;
       }
       coverJobs();
-      long delay = REST_NANOS;
+      long delay = closed ? Host.FOREVER : REST_NANOS;
       try {
+        int wanted = job.node();
+        if (wanted >= 0 && wanted != node) {
+          threads.moveTo(wanted);
+          node = wanted;
+        }
         delay = job.step();
       } catch (RuntimeException | Error e) {
         logFault(e);
@@ -281,9 +287,9 @@ public final class Workers {
   }
 
   private synchronized void finish(Job job, long delay) {
-    if (job.state == State.AGAIN || delay <= 0) {
+    if (job.state == State.AGAIN || delay <= 0 || (closed && delay != Host.FOREVER)) {
       makeDue(job);
-    } else if (delay == Host.FOREVER || closed) {
+    } else if (delay == Host.FOREVER) {
       job.state = State.IDLE;
     } else {
       job.state = State.TIMED;
@@ -298,7 +304,7 @@ public final class Workers {
         .log(System.Logger.Level.WARNING, "Background work failed", fault);
   }
 
-  /** Gives each waiting job one more step, in which it finds its file closed, and waits for the threads to end. */
+  /** Runs the waiting jobs at once, which find their files closed and end, and waits for the threads to end. */
   public void close(Deadline deadline) throws PoolTimeoutException {
     List<Worker> sleeping;
     synchronized (this) {

@@ -40,11 +40,13 @@ public final class PageTable {
 
   /** Returns a page's state, for {@link PageState}. */
   public long state(long page) {
-    long state;
-    do {
+    long[] flat = entries.flat();
+    int index = Entries.flatIndex(page);
+    long state = Entries.covers(flat, page, index) ? StateWord.get(flat, index) : ELSEWHERE;
+    while (state == ELSEWHERE) {
       long[] array = entries.find(page);
       state = array == null ? PageState.ABSENT : StateWord.get(array, Entries.index(array, page));
-    } while (state == ELSEWHERE);
+    }
     return state;
   }
 

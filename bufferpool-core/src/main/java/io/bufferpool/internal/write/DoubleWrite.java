@@ -65,7 +65,6 @@ public final class DoubleWrite {
     private final List<Copy> copies = new ArrayList<>();
     private @Nullable ProtectedFile owner;
     private long serial;
-    private boolean afterFailure;
 
     Run(long first, ByteBuffer bytes) {
       this.first = first;
@@ -203,7 +202,7 @@ public final class DoubleWrite {
         for (Run run : runs) {
           run.owner = known;
           run.serial = first;
-          run.afterFailure = known.began(first, run.copies);
+          known.began(first, run.copies);
         }
       } finally {
         known.ended(first, List.of(), false);
@@ -211,10 +210,10 @@ public final class DoubleWrite {
     });
   }
 
-  /** Notes the end of a run's write in place, on any thread. One that was never tried leaves its pages as they were, which may be torn. */
-  void ended(Run run, boolean tried, boolean failed) {
+  /** Notes the end of a run's write in place, on any thread. */
+  void ended(Run run, boolean failed) {
     if (run.owner != null) {
-      run.owner.ended(run.serial, run.copies, tried ? failed : run.afterFailure);
+      run.owner.ended(run.serial, run.copies, failed);
     }
   }
 

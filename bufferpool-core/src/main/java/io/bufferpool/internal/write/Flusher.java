@@ -20,9 +20,11 @@ import java.util.function.LongPredicate;
  */
 public final class Flusher {
   private final PageWriter writer;
+  private final Writers writers;
   private final LogGate gate;
 
-  public Flusher(PageWriter writer, LogGate gate) {
+  public Flusher(PageWriter writer, Writers writers, LogGate gate) {
+    this.writers = writers;
     this.writer = writer;
     this.gate = gate;
   }
@@ -75,6 +77,7 @@ public final class Flusher {
     if (doubleWrite != null) {
       doubleWrite.attach(file);
     }
+    writers.opened(file);
   }
 
   /** Voids the double-write copies that a closed file had under a name, before that name goes. */
@@ -87,6 +90,7 @@ public final class Flusher {
 
   /** Is told that a file is about to close its store, and whether it was flushed. */
   public void closing(CachedFile file, boolean flushed) {
+    writers.closing(file);
     if (file.isRepairable()) {
       Objects.requireNonNull(writer.doubleWrite()).detach(file, flushed);
     }
@@ -190,7 +194,7 @@ public final class Flusher {
     if (result == PageState.BUSY) {
       // The page's holder may be waiting for a frame that one of these writes still has.
       writer.send(batch);
-      batch.await(Deadline.never());
+      batch.await();
       result = file.acquire(page, Access.COPY, deadline);
     }
     if (result == PageState.BUSY) {

@@ -1,6 +1,5 @@
 package io.bufferpool.internal.write;
 
-import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.Withheld;
 import io.bufferpool.internal.io.Staging;
@@ -8,12 +7,8 @@ import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.support.Backoff;
-import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Spares;
-import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.PageState;
-import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -39,7 +34,6 @@ public final class PageWriter {
   private static final long NOT_COPIED = -1;
   private static final int KEPT_WRITES = 1024;
   private static final int MAX_STAGED_BYTES = 2 << 20;
-  private static final long PATIENCE_NANOS = 10_000_000;
 
   private final Frames frames;
   private final Descriptors descriptors;
@@ -61,34 +55,8 @@ public final class PageWriter {
     this.staging = staging;
   }
 
-  /**
-   * Writes the adjacent dirty pages from {@code first} on this thread, as far as they can be copied at once. It waits
-   * for no latch.
-   */
-  public void tryWrite(CachedFile file, long first, long maxPages, WriteCause cause)
-      throws IOException {
-    Stack.checkRoomForTransfers();
-    WriteBatch batch = new WriteBatch(file, cause);
-    write(batch, first, false, first + maxPages, end -> true);
-    send(batch);
-    batch.finish();
-  }
 
-  /** As {@link #tryWrite}, for several single pages at once. */
-  public void tryWriteEach(CachedFile file, long[] pages, WriteCause cause) throws IOException {
-    Stack.checkRoomForTransfers();
-    WriteBatch batch = new WriteBatch(file, cause);
-    for (long page : pages) {
-      write(batch, page, false, page + 1, end -> true);
-    }
-    send(batch);
-    batch.finish();
-  }
 
-  /** As {@link #tryWrite}, but only begins the write, and returns how many pages it has. Failures go to the batch. If the file's queue is full, the pages stay dirty. */
-  public int tryBegin(WriteBatch batch, long first, long maxPages) {
-    return write(batch, first, false, first + maxPages, end -> false);
-  }
 
   /**
    * Copies a run of pages, sees it on its way, and returns how many pages it has.
@@ -106,8 +74,8 @@ public final class PageWriter {
     try {
       write = Objects.requireNonNullElseGet(spares.poll(), Write::new);
       boolean single = end - first == 1 || !PageState.isDirty(file.table().state(first + 1));
-      int maxPages = single ? 1 : (int) Math.min(end - first, staging.runPages());
-      ByteBuffer copies = write.open(batch, first, takeBuffer(batch, maxPages));
+      ByteBuffer copies = write.open(batch, first, takeBuffer(batch, single ? 1 : end - first));
+      long maxPages = Math.min(end - first, copies.capacity() / file.pageSize());
       long lsn = LogGate.UNKNOWN;
       if (held) {
         lsn = copy(file, first, copies, 0);
@@ -145,11 +113,8 @@ public final class PageWriter {
       stage(batch, write);
     } else if (onThisThread) {
       file.io().run(write);
-    } else if (claimed) { // A flush cannot skip a page.
+    } else {
       file.io().begin(write);
-    } else if (!file.io().tryBegin(write)) {
-      withdraw(write, batch, first, pages);
-      return 0;
     }
     return pages;
   }
@@ -164,7 +129,7 @@ public final class PageWriter {
   }
 
   /** Makes a batch's staged copies durable in the double-write file, and begins their writes in place. Call it before any wait, and after the last write. */
-  public void send(WriteBatch batch) {
+  void send(WriteBatch batch) {
     if (batch.staged.isEmpty()) {
       return;
     }
@@ -182,37 +147,25 @@ public final class PageWriter {
       writes.forEach(write -> write.end(e));
       return;
     }
-    boolean stalled = false;
     for (Write write : writes) {
-      if (batch.cause() != WriteCause.BACKGROUND) {
-        if (writes.size() == 1 || file.io().prefersSerialWrites()) {
-          file.io().run(write);
-        } else {
-          file.io().begin(write);
-        }
-      } else if (stalled
-          || !file.io().await(() -> file.io().room() > 0, new Deadline(PATIENCE_NANOS))
-          || !file.io().tryBegin(write)) {
-        stalled = true;
-        withdraw(write, batch, write.first, write.count());
+      if (writes.size() == 1 || file.io().prefersSerialWrites()) {
+        file.io().run(write);
+      } else {
+        file.io().begin(write);
       }
     }
     file.io().submit();
   }
 
-  /** If the JVM has no memory for another buffer, this waits for a transfer to give one back. */
-  private Staging.Buffer takeBuffer(WriteBatch batch, int pages) {
-    Staging.Buffer buffer = staging.tryTake(pages);
-    if (buffer == null) {
-      send(batch);
-      try (Backoff backoff = new Backoff(Deadline.never())) {
-        for (; buffer == null; buffer = staging.tryTake(pages)) {
-          batch.file().pollStores();
-          backoff.pause();
-        }
-      }
+
+  /** Before it waits for a buffer, it sends the batch's own on their way. */
+  private Staging.Buffer takeBuffer(WriteBatch batch, long pages) {
+    Staging.Buffer buffer = staging.tryTakeUpTo(pages);
+    if (buffer != null) {
+      return buffer;
     }
-    return buffer;
+    send(batch);
+    return staging.takeUpTo(pages, batch.file().io());
   }
 
   /** One write, from its copy to its end. */
@@ -251,9 +204,9 @@ public final class PageWriter {
       PageWriter.this.end(this, Objects.requireNonNull(batch), first, pages, failure);
     }
 
-    void recycle(boolean tried, boolean failed) {
+    void recycle(boolean failed) {
       if (protection != null) {
-        Objects.requireNonNull(doubleWrite).ended(protection, tried, failed);
+        Objects.requireNonNull(doubleWrite).ended(protection, failed);
         protection = null;
       }
       if (buffer != null) {
@@ -276,22 +229,14 @@ public final class PageWriter {
       }
     }
     if (write != null) {
-      write.recycle(true, failure != null);
+      write.recycle(failure != null);
     }
     for (int index = 0; index < pages; index++) {
-      endWrite(batch.file(), first + index, failure == null ? batch.cause() : null);
+      endWrite(file, first + index, failure == null ? batch : null);
     }
     batch.ended(failure);
   }
 
-  /** Makes the pages of a write that never began dirty again. */
-  private void withdraw(Write write, WriteBatch batch, long first, int pages) {
-    write.recycle(false, false);
-    for (int index = 0; index < pages; index++) {
-      endWrite(batch.file(), first + index, null);
-    }
-    batch.ended(null);
-  }
 
   /** Copies a dirty page as a peek would, and returns the LSN of its version, or NOT_COPIED. */
   private long tryCopy(CachedFile file, long page, ByteBuffer buffer, int offset) {
@@ -337,20 +282,25 @@ public final class PageWriter {
   }
 
   /** Returns the LSN of a frame's page. Without a hold it may be that of another page or version. */
-  public long lsnOf(CachedFile file, long address) {
+  long lsnOf(CachedFile file, long address) {
     return file.isLogged() ? descriptors.lsn(address) : LogGate.UNKNOWN;
   }
 
-  /** Ends a write, which failed if it has no cause. */
-  private void endWrite(CachedFile file, long page, @Nullable WriteCause cause) {
+  /** Ends a write, which failed if it is given no batch. */
+  private void endWrite(CachedFile file, long page, @Nullable WriteBatch batch) {
     long address = file.table().address(page);
-    if (cause != null) {
-      file.countAt(address, Counter.writes(cause), 1);
+    if (batch != null) {
+      file.countAt(address, Counter.writes(batch.cause()), 1);
       file.latches().endWrite(page, true);
       file.dirty().settle(page);
+      batch.written(address);
     } else if (!PageState.isDirty(file.latches().endWrite(page, false))) {
       file.countAt(address, Counter.DIRTY, 1);
     }
+  }
+
+  public Staging staging() {
+    return staging;
   }
 
   @Nullable

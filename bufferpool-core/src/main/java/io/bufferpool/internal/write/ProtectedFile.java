@@ -48,14 +48,10 @@ final class ProtectedFile {
     this.id = id;
   }
 
-  /** Notes a write in place, and tells whether it follows one of the same page that failed. */
-  synchronized boolean began(long serial, List<Copy> copies) {
+  /** Notes a write in place. It replaces any that failed on the same pages. */
+  synchronized void began(long serial, List<Copy> copies) {
     inFlight.merge(serial, 1, Integer::sum);
-    boolean again = false;
-    for (Copy copy : copies) {
-      again |= mayBeTorn.remove(copy.page()) != null;
-    }
-    return again;
+    copies.forEach(copy -> mayBeTorn.remove(copy.page()));
   }
 
   synchronized void ended(long serial, List<Copy> copies, boolean failed) {

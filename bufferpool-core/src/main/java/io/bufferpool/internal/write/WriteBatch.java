@@ -9,14 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The writes that one thread has begun for one file, and what came of them. */
-public final class WriteBatch {
+/** The writes that one thread at a time begins for one file, and what came of them. */
+class WriteBatch {
   private final CachedFile file;
   private final WriteCause cause;
-  private final Consumer<Throwable> onFailure;
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private boolean hasWritten;
@@ -25,38 +23,34 @@ public final class WriteBatch {
   final List<PageWriter.Write> staged = new ArrayList<>();
   int stagedPages;
 
-  /**
-   * Makes an empty batch.
-   *
-   * @param onFailure is told of each failure as it comes, on any thread
-   */
-  public WriteBatch(CachedFile file, WriteCause cause, Consumer<Throwable> onFailure) {
+  WriteBatch(CachedFile file, WriteCause cause) {
     this.file = file;
     this.cause = cause;
-    this.onFailure = onFailure;
   }
 
-  WriteBatch(CachedFile file, WriteCause cause) {
-    this(file, cause, error -> {});
-  }
+  /** Is told, on any thread, of a frame whose page has been written and may be evicted now. */
+  void written(long address) {}
 
-  CachedFile file() {
+  /** Is told of each failure as it comes, on any thread. */
+  void failed(Throwable error) {}
+
+  final CachedFile file() {
     return file;
   }
 
-  WriteCause cause() {
+  final WriteCause cause() {
     return cause;
   }
 
-  void began() {
+  final void began() {
     inFlight.incrementAndGet();
   }
 
-  void ended(@Nullable Throwable error) {
+  final void ended(@Nullable Throwable error) {
     try {
       if (error != null) {
         failure.compareAndSet(null, error);
-        onFailure.accept(error);
+        failed(error);
       }
     } finally {
       inFlight.decrementAndGet();
@@ -64,30 +58,35 @@ public final class WriteBatch {
   }
 
   /** Tells whether no earlier call has been made. Only the batch's own thread asks. */
-  boolean isFirstWrite() {
+  final boolean isFirstWrite() {
     boolean first = !hasWritten;
     hasWritten = true;
     return first;
   }
 
-  boolean isIdle() {
-    return inFlight.get() == 0;
+  final int inFlight() {
+    return inFlight.get();
   }
 
-  public boolean hasFailed() {
+  final boolean hasFailed() {
     return failure.get() != null;
   }
 
-  /** Waits for the writes to end, and returns false at the deadline. */
-  public boolean await(Deadline deadline) {
-    return file.io().await(this::isIdle, deadline);
+  /** Returns the first failure and forgets it, so that the batch can be used again. */
+  final @Nullable Throwable takeFailure() {
+    return hasFailed() ? failure.getAndSet(null) : null;
+  }
+
+  /** Waits for the writes to end. */
+  final void await() {
+    if (inFlight() > 0) {
+      file.io().await(() -> inFlight() == 0, Deadline.never());
+    }
   }
 
   /** Waits for the writes to end, and throws the first failure. */
-  void finish() throws IOException {
-    if (!isIdle()) {
-      await(Deadline.never());
-    }
-    Failures.rethrow(failure.get());
+  final void finish() throws IOException {
+    await();
+    Failures.rethrow(takeFailure());
   }
 }

@@ -1,0 +1,116 @@
+package io.bufferpool.internal.cursor;
+
+import io.bufferpool.internal.evict.FrameAllocator;
+import io.bufferpool.internal.evict.FrameSupply;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.load.PageLoader;
+import io.bufferpool.internal.load.Pages;
+import io.bufferpool.internal.load.ScanWindow;
+import io.bufferpool.internal.table.Access;
+import io.bufferpool.internal.table.PageState;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cursor for calls that read a range of bytes. It fetches the absent pages of a range together. One that goes through a
+ * ring also reads ahead of its calls, once it has moved on to an adjacent page.
+ */
+abstract class RangeCursor extends Cursor {
+  private static final int RING_RUNS = 2;
+
+  final boolean throughRing;
+  private @Nullable Ahead ahead;
+
+  RangeCursor(Entrance entrance, boolean throughRing) {
+    super(entrance);
+    this.throughRing = throughRing;
+  }
+
+  /** Tells whether a move to a page, of a range that ends before another, has more to do than a plain move. */
+  final boolean fetches(long target, long end) {
+    return throughRing
+        || (ahead != null && ahead.continuesAt(target))
+        || (end - target > 1 && PageState.isAbsent(entrance.file.table().state(target)));
+  }
+
+  /** Moves to a page of a range that ends before another. Returns false if the page is outside the file. */
+  public final boolean moveInRange(long target, long end, Access access) throws IOException {
+    release();
+    if (!fetches(target, end) || !entrance.file.mayHold(target)) {
+      return OutOfLine.moveIfInside(this, target, access);
+    }
+    Ahead reads = ahead == null ? new Ahead() : ahead;
+    ahead = reads;
+    entrance.checkOpen();
+    try {
+      reads.prepare(target, end);
+      return OutOfLine.moveIfInside(this, target, access);
+    } finally {
+      reads.loaded = false;
+    }
+  }
+
+  private final class Ahead {
+    private final PageLoader loader = entrance.slow.loader;
+    private final FrameAllocator allocator = entrance.slow.allocator;
+    private final FrameSupply supply =
+        throughRing ? allocator.newRing(RING_RUNS * loader.maxRun()) : allocator;
+    private @Nullable ScanWindow window;
+    private long first;
+    private long next;
+    private long end;
+    private boolean loaded;
+
+    boolean continuesAt(long target) {
+      return window != null && target == next && target < end;
+    }
+
+    void prepare(long target, long rangeEnd) {
+      CachedFile file = entrance.file;
+      if (target == next - 1 && PageState.isResident(file.table().state(target))) {
+        return;
+      }
+      ScanWindow reading = window;
+      if (reading == null || !continuesAt(target)) {
+        close();
+        first = target;
+        long wanted = throughRing && target == next ? Long.MAX_VALUE : rangeEnd;
+        end = Math.max(target + 1, Math.min(wanted, file.pageCount()));
+        int width = Math.max(1, allocator.framesFor(file) / 8);
+        reading = new ScanWindow(
+            loader,
+            file,
+            Pages.range(first, end),
+            supply,
+            throughRing ? Math.min(width, RING_RUNS * loader.maxRun()) : width);
+        window = reading;
+      }
+      next = target + 1;
+      loaded = reading.prepare(target - first);
+    }
+
+    void close() {
+      if (window != null) {
+        window.close(next - first);
+      }
+    }
+  }
+
+  @Override
+  final boolean promotes() {
+    return !throughRing;
+  }
+
+  @Override
+  final boolean hasLoadedAhead() {
+    return ahead != null && ahead.loaded;
+  }
+
+  @Override
+  public void close() {
+    if (mode != CLOSED && ahead != null) {
+      ahead.close();
+    }
+    super.close();
+  }
+}

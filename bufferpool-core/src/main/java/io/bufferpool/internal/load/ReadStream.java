@@ -1,0 +1,236 @@
+package io.bufferpool.internal.load;
+
+import io.bufferpool.internal.evict.FrameSearch;
+import io.bufferpool.internal.evict.FrameSearch.Resort;
+import io.bufferpool.internal.evict.FrameSupply;
+import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.memory.Site;
+import io.bufferpool.internal.policy.Standing;
+import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Stack;
+import io.bufferpool.internal.table.PageState;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a range or a list of pages ahead of their use. Scans, prefetching, prewarming and warm restarts all go through it.
+ *
+ * <p>It looks at its pages in order, and gathers the absent ones until the file's queue would be full. It then sorts those,
+ * merges neighbours, and begins one read for each run. A {@link ScanWindow} or a {@link LoadJob} says how far it may go. One
+ * thread drives it, and its reads end on any.
+ */
+final class ReadStream {
+  private static final int MAX_BATCH = 256;
+
+  private final PageLoader loader;
+  private final CachedFile file;
+  private final Pages pages;
+  private final FrameSupply supply;
+  private final FrameSearch search;
+  private final Standing standing;
+  private final Listener listener;
+  private final boolean insists;
+  private final int maxRun;
+  private final long[] batch;
+  private final AtomicInteger inFlight = new AtomicInteger();
+  private final AtomicLong loaded = new AtomicLong();
+
+  /** How many of the pages it has looked at. */
+  private long seen;
+
+  /** Hears what becomes of the pages. */
+  interface Listener {
+    /** Is told of each page as the stream looks at it. */
+    void saw(long index, long state);
+
+    /** Is told of an absent page that was not read after all, because it got no frame or somebody else came first. */
+    default void skipped(long page) {}
+
+    /**
+     * Is told, on any thread, of a page that failed.
+     *
+     * @param alone false if the fault may lie in another page of the same read
+     */
+    default void failed(long page, Throwable cause, boolean alone) {}
+  }
+
+  /**
+   * Makes a stream whose reads have at most {@code maxRun} pages.
+   *
+   * @param insists whether a page gets its frame as a miss would, while the file has no other read ahead in flight
+   */
+  ReadStream(
+      PageLoader loader,
+      CachedFile file,
+      Pages pages,
+      FrameSupply supply,
+      boolean insists,
+      Standing standing,
+      int maxRun,
+      Listener listener) {
+    this.loader = loader;
+    this.file = file;
+    this.pages = pages;
+    this.supply = supply;
+    this.insists = insists;
+    this.search = loader.allocator().newSearch(new Deadline(0), Resort.FIRST);
+    this.standing = standing;
+    this.maxRun = maxRun;
+    this.listener = listener;
+    this.batch = new long[(int) Math.min(pages.count(), MAX_BATCH + maxRun)];
+  }
+
+  CachedFile file() {
+    return file;
+  }
+
+  Standing standing() {
+    return standing;
+  }
+
+  /** Returns where the thread runs that the pages are for. */
+  Site site() {
+    return search.site();
+  }
+
+  void setSite(Site site) {
+    search.setSite(site);
+  }
+
+  long seen() {
+    return seen;
+  }
+
+  /** Passes over the pages before an index without looking. */
+  void skipTo(long index) {
+    seen = Math.max(seen, index);
+  }
+
+  boolean hasReadsInFlight() {
+    return inFlight.get() > 0;
+  }
+
+  /** Returns how many pages it has loaded. */
+  long loaded() {
+    return loaded.get();
+  }
+
+  /** Tells whether {@link #advance} could begin a read now. */
+  boolean hasRoom() {
+    return file.io().room() > 0 && loader.allowance(file) > 0;
+  }
+
+  /**
+   * Begins the reads for the pages before an index, as far as there is room.
+   *
+   * @param urgent whether the caller is about to wait for the next page, which is then read even without room
+   */
+  void advance(long limit, boolean urgent) {
+    Stack.checkRoomForTransfers();
+    long end = Math.min(limit, pages.count());
+    for (boolean needed = urgent; seen < end && (needed || hasRoom()); needed = false) {
+      boolean room = hasRoom();
+      int count = gather(end, room ? file.io().room() : 1);
+      // A read that the caller would only wait for is quickest on its own thread.
+      boolean lone =
+          seen == pages.count() && !hasReadsInFlight() && count > 0 && runFrom(0, count) == count;
+      try {
+        beginAll(count, needed && (!room || lone));
+      } finally {
+        file.io().submit();
+      }
+    }
+  }
+
+  /** Puts the next absent pages in the batch, sorted, as many as about so many reads can take. Returns their count. */
+  private int gather(long end, int reads) {
+    int allowance = Math.min(MAX_BATCH, loader.allowance(file));
+    int most = Math.min(batch.length, Math.max(1, loader.headroom()));
+    int count = 0;
+    int runs = 0;
+    for (int runLength = 0; seen < end && count < most; seen++) {
+      long page = pages.get(seen);
+      long state = file.table().state(page);
+      if (PageState.isAbsent(state)) {
+        if (count == 0 || Math.abs(page - batch[count - 1]) > 1 || runLength == maxRun) {
+          if (count > 0 && (runs >= reads || count >= allowance)) {
+            break;
+          }
+          runs++;
+          runLength = 0;
+        }
+        batch[count++] = page;
+        runLength++;
+      }
+      listener.saw(seen, state);
+    }
+    Arrays.sort(batch, 0, count);
+    int distinct = Math.min(1, count);
+    for (int index = 1; index < count; index++) {
+      if (batch[index] != batch[distinct - 1]) {
+        batch[distinct++] = batch[index];
+      }
+    }
+    return distinct;
+  }
+
+  private int runFrom(int index, int count) {
+    int length = 1;
+    while (length < maxRun
+        && index + length < count
+        && batch[index + length] == batch[index] + length) {
+      length++;
+    }
+    return length;
+  }
+
+  /** Once a page has got no frame, the rest of the batch is skipped, since each would search in vain. */
+  private void beginAll(int count, boolean inline) {
+    int begun = 0;
+    for (int index = 0; index < count; index += Math.max(1, begun)) {
+      try {
+        file.durability().check();
+        begun = begun == PageLoader.NO_FRAME
+            ? begun
+            : loader.begin(this, batch[index], runFrom(index, count), inline);
+        if (begun <= 0) {
+          listener.skipped(batch[index]);
+        }
+      } catch (IOException e) {
+        listener.failed(batch[index], e, true);
+        begun = PageLoader.NO_FRAME;
+      }
+    }
+  }
+
+  long takeFrame(long page) throws IOException {
+    supply.expectUseBy(pages.isRange() ? page - pages.get(0) + 1 : seen);
+    if (insists) {
+      // The file's count falls just before a page is installed, and the stream's just after.
+      boolean alone = !hasReadsInFlight() && file.loadingAhead().get() == 0;
+      search.setLast(alone ? Resort.LAST : Resort.AWAITED_PAGES);
+      search.deadline().restart(alone ? file.timeoutNanos() : 0);
+    }
+    return supply.take(file, page, search);
+  }
+
+  @Nullable CachedFile awaited() {
+    return search.awaited();
+  }
+
+  void began() {
+    inFlight.incrementAndGet();
+  }
+
+  void failed(long page, Throwable cause, boolean alone) {
+    listener.failed(page, cause, alone);
+  }
+
+  void ended(int pagesLoaded) {
+    loaded.addAndGet(pagesLoaded);
+    inFlight.decrementAndGet();
+  }
+}
