@@ -27,6 +27,7 @@ final class Life implements Closeable {
   private final SplittableRandom random;
   private final RedoLog log;
   private final Crew devices;
+  private final DirtyRule dirty;
   private final List<TimedStore> stores = new ArrayList<>();
   private boolean closing;
 
@@ -61,6 +62,10 @@ final class Life implements Closeable {
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
+    dirty = new DirtyRule(
+        ledger.pool,
+        setup.dirtyLimit,
+        script.writers() * Script.MAX_HELD + setup.scratchZones * Setup.SCRATCH_THREADS);
   }
 
   private void backgroundError(IOException error) {
@@ -141,9 +146,12 @@ final class Life implements Closeable {
     }
   }
 
-  /** Checks the rules after pages may have turned dirty. */
+  /** Checks the rules after pages may have turned dirty. A write that fails makes its pages dirty again, whatever the limit. */
   void checkAfterChange() {
     checkZones();
+    if (!disk.hasFailed()) {
+      dirty.check();
+    }
   }
 
   PoolStats stats() {
