@@ -7,6 +7,11 @@
     <property name="fileNamePattern" value="module-info\.java$"/>
   </module>
   <module name="FileLength"><property name="max" value="600"/></module>
+  <!-- This file's only purpose is to declare many variables that it never uses. -->
+  <module name="SuppressionSingleFilter">
+    <property name="files" value="WideFrame\.java$"/>
+    <property name="checks" value="UnusedLocalVariable|MultipleVariableDeclarations"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -1,6 +1,4 @@
 package io.bufferpool.durability;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import java.time.Duration;
 
 import static io.bufferpool.testing.Failures.assertCausedBy;
 import static io.bufferpool.testing.Failures.assertRefused;
@@ -11,6 +9,7 @@ import static io.bufferpool.testing.Pools.put;
 import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
@@ -47,7 +46,7 @@ class LogOrderTest {
   private static final int FRAMES = 256;
 
   private final Gate poolThreads = new Gate();
- private final RecordingLog log = new RecordingLog();
+  private final RecordingLog log = new RecordingLog();
   private final MemoryStore store = zeroed(1000);
   private final List<Long> writtenEarly = new CopyOnWriteArrayList<>();
   private final List<IOException> errors = new CopyOnWriteArrayList<>();
@@ -64,7 +63,8 @@ class LogOrderTest {
     return small(FRAMES)
         .writeAheadLog(log)
         .backgroundWriter(false)
-        .eviction(Eviction.CLOCK_SWEEP) .errorListener(errors::add);
+        .eviction(Eviction.CLOCK_SWEEP)
+        .errorListener(errors::add);
   }
 
   private BufferPool.Builder inBackground() {
@@ -106,9 +106,13 @@ class LogOrderTest {
         }
       }
       case BACKGROUND -> {
-        // The second miss finds no clean page, and hands as many to the writer as their file has credit for.
- try (PageCursor first = file.read(900); PageCursor second = pool.open(zeroed(1)).cursor()) { assertFalse(second.tryRead(0)); }
- poolThreads.open();
+        // The second miss finds no clean page, and hands as many to the writer as their file has
+        // credit for.
+        try (PageCursor first = file.read(900);
+            PageCursor second = pool.open(zeroed(1)).cursor()) {
+          assertFalse(second.tryRead(0));
+        }
+        poolThreads.open();
         Await.until("a batch ends", () -> pool.stats().writes() >= 8 || !errors.isEmpty());
         if (!errors.isEmpty()) {
           throw errors.get(0);
@@ -170,7 +174,7 @@ class LogOrderTest {
   @Test
   void aRingFlushesTheLogOnceForEachRunAndWritesNothingIfItThrows() throws IOException {
     try (BufferPool pool = logged().frames(64).build();
- PageScan scan = watched(pool).scanForWrite(0, 1000, Ring.ALWAYS)) {
+        PageScan scan = watched(pool).scanForWrite(0, 1000, Ring.ALWAYS)) {
       breakLog();
       assertCausedBy("log full", () -> changeAll(scan));
       assertEquals(0, store.count(Op.WRITE));

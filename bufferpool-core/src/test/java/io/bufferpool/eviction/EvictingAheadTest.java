@@ -20,19 +20,13 @@ import io.bufferpool.PageHook;
 import io.bufferpool.PagedFile;
 import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Gate;
-import io.bufferpool.testing.Holds;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Task;
-import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ThreadFactory;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,6 +113,4 @@ class EvictingAheadTest {
         expected,
         LongStream.range(0, PAGES).map(page -> store.longAt(page * PAGE)).toArray());
   }
-
-
 }

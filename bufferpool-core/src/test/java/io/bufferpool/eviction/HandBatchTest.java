@@ -38,10 +38,9 @@ class HandBatchTest {
     PartitionStats batched = afterRandomReads(eviction, 16);
     assertTrue(single.handClaims() >= single.evictions());
     // An unbatched claim passes several frames too, under the evictors that know which are HOT.
- int gain = eviction == Eviction.CLOCK_SWEEP ? 10 : 5;
+    int gain = eviction == Eviction.CLOCK_SWEEP ? 10 : 5;
     assertTrue(
-        batched.handClaims() > 0
-            && batched.handClaims() < single.handClaims() / gain,
+        batched.handClaims() > 0 && batched.handClaims() < single.handClaims() / gain,
         batched.handClaims() + " of " + single.handClaims());
     assertEquals(single.misses(), batched.misses(), single.misses() * 0.03);
   }

@@ -38,7 +38,10 @@ class ReservedFramesTest {
 
   private static PagedFile reserve(BufferPool pool, String way, int pages) throws IOException {
     if (way.equals("minimum")) {
-      return pool.open(stamped(pages), FileOptions.defaults().withGroup(pool.group("tenant", (long) pages * PAGE, Long.MAX_VALUE)));
+      return pool.open(
+          stamped(pages),
+          FileOptions.defaults()
+              .withGroup(pool.group("tenant", (long) pages * PAGE, Long.MAX_VALUE)));
     }
     PagedFile file = pool.open(stamped(pages));
     file.keep(0, pages);
@@ -73,7 +76,8 @@ class ReservedFramesTest {
   @Test
   void everyWayToLoadWorksInAGroupFullOfKeptPages() throws Exception {
     try (BufferPool pool = small(1024).build()) {
-      PagedFile file = pool.open(stamped(100), FileOptions.defaults().withGroup(pool.group("g", 0, 16 * PAGE)));
+      PagedFile file =
+          pool.open(stamped(100), FileOptions.defaults().withGroup(pool.group("g", 0, 16 * PAGE)));
       file.keep(0, 16);
       file.prewarm(Placement.LOCAL_FIRST);
       finish(file.load(new long[] {50, 60, 61}));
@@ -95,7 +99,9 @@ class ReservedFramesTest {
         get(file, random.nextInt(30_000));
       }
       var looks = pool.stats().inspectedPerVictim();
-      assertTrue(looks.getMean() < 6 && looks.getMaxValue() <= 4096, looks.getMean() + ", " + looks.getMaxValue());
+      assertTrue(
+          looks.getMean() < 6 && looks.getMaxValue() <= 4096,
+          looks.getMean() + ", " + looks.getMaxValue());
       assertEquals(17_000, kept.residentPages());
     }
   }

@@ -9,6 +9,7 @@ import static io.bufferpool.testing.Pools.zeroed;
 import static io.bufferpool.testing.Streams.change;
 import static io.bufferpool.testing.Streams.finish;
 import static io.bufferpool.testing.Streams.scattered;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
@@ -18,10 +19,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.bufferpool.BufferPool;
 import io.bufferpool.FileGroup;
 import io.bufferpool.FileOptions;
+import io.bufferpool.Operation;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Ring;
-import io.bufferpool.Operation;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
@@ -30,7 +30,6 @@ import io.bufferpool.testing.PolledStore;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -39,7 +38,6 @@ import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Threads, requests and memory have bounds for the whole pool, however many files it has. */
 class BoundsTest {
@@ -47,10 +45,12 @@ class BoundsTest {
   private final List<Future<?>> loads = new ArrayList<>();
 
   private BufferPool counted(int frames) throws Exception {
-    return small(frames).threadFactory(task -> {
-      threads.incrementAndGet();
-      return new Thread(task);
-    }).build();
+    return small(frames)
+        .threadFactory(task -> {
+          threads.incrementAndGet();
+          return new Thread(task);
+        })
+        .build();
   }
 
   private void finishLoads() throws Exception {
@@ -64,7 +64,8 @@ class BoundsTest {
     try (BufferPool pool = counted(8192);
         Gate gate = new Gate()) {
       for (int file = 0; file < 100; file++) {
-        loads.add(pool.open(stamped(64).before(Op.READ, position -> gate.pass())).load(scattered(32)));
+        loads.add(
+            pool.open(stamped(64).before(Op.READ, position -> gate.pass())).load(scattered(32)));
       }
       gate.awaitArrivals(64);
       assertEquals(stamp(0), get(pool.open(stamped(1)), 0));
@@ -94,7 +95,9 @@ class BoundsTest {
         stores.add(new PolledStore(stamped(64)).pause(true));
         loads.add(pool.open(stores.get(file)).load(scattered(32)));
       }
-      Await.until("all have begun", () -> pool.stats().transferBytes(Operation.READ).getTotalCount() >= 3200);
+      Await.until(
+          "all have begun",
+          () -> pool.stats().transferBytes(Operation.READ).getTotalCount() >= 3200);
       assertEquals(1024, stores.stream().mapToInt(PolledStore::pending).sum());
       stores.forEach(store -> store.pause(false));
       finishLoads();
@@ -110,7 +113,9 @@ class BoundsTest {
       }
       finishLoads();
       var looks = pool.stats().inspectedPerVictim();
-      assertTrue(looks.getMean() * looks.getTotalCount() < 1000 * 10_000, looks.getMean() + " " + looks.getTotalCount());
+      assertTrue(
+          looks.getMean() * looks.getTotalCount() < 1000 * 10_000,
+          looks.getMean() + " " + looks.getTotalCount());
       assertTrue(threads.get() <= 64);
     }
   }
@@ -160,7 +165,8 @@ class BoundsTest {
 
   @ParameterizedTest
   @CsvSource({"reader,-1,1", "reader,4,2", "channel,-1,1", "channel,4,2"})
-  void aRangeTakesOneRequestForEachRunOfAbsentPages(String way, int resident, int requests) throws Exception {
+  void aRangeTakesOneRequestForEachRunOfAbsentPages(String way, int resident, int requests)
+      throws Exception {
     MemoryStore store = stamped(64);
     try (BufferPool pool = small(1024).build()) {
       PagedFile file = pool.open(store);

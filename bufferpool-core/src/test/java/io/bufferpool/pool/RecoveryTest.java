@@ -38,8 +38,8 @@ class RecoveryTest {
     AtomicBoolean refusing = new AtomicBoolean(true);
     List<IOException> errors = new CopyOnWriteArrayList<>();
     try (BufferPool pool = small(128)
-.errorListener(errors::add)
-.threadFactory(task -> new Thread(task) {
+            .errorListener(errors::add)
+            .threadFactory(task -> new Thread(task) {
               {
                 // From JDK 21 an executor starts its threads without calling the method below.
                 if (refusing.get() && Runtime.version().feature() >= 21) {

@@ -1,5 +1,4 @@
 package io.bufferpool.stores;
-import io.bufferpool.testing.Gate;
 
 import static io.bufferpool.testing.Failures.assertCausedBy;
 import static io.bufferpool.testing.Pools.PAGE;
@@ -20,12 +19,12 @@ import io.bufferpool.FileOptions;
 import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import io.bufferpool.testing.Await;
+import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.PolledStore;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -41,7 +40,7 @@ class AsynchronousStoreTest {
 
   @Test
   void scansFlushesAndCheckpointsFillItsDepthWithNoThread() throws IOException {
-    
+
     bytes.transferAtMost(200);
     try (BufferPool pool = pool(1024)
         .threadFactory(task -> {
@@ -60,7 +59,6 @@ class AsynchronousStoreTest {
       assertEquals(8, store.mostPending.get());
       assertStored(bytes, scattered(100));
     }
-    
   }
 
   @Test
@@ -91,14 +89,16 @@ class AsynchronousStoreTest {
   @EnumSource(Waiter.class)
   void whoeverWaitsForAReadThatAScanLeftBehindPollsTheStore(Waiter waiter) throws IOException {
     Gate poolThreads = new Gate();
-    try (BufferPool pool = pool(256).threadFactory(poolThreads::newThread).build(); poolThreads) {
+    try (BufferPool pool = pool(256).threadFactory(poolThreads::newThread).build();
+        poolThreads) {
       PagedFile file = pool.open(store);
       try (PageScan scan = file.scan(new long[] {20, 10})) {
         expectNext(scan, 20);
       }
       assertEquals(1, store.pending());
       if (waiter == Waiter.MISS_OF_ANOTHER_FILE) {
-        poolThreads.open(); // A miss calls no store but its own, so a thread of the pool's polls for it.
+        poolThreads
+            .open(); // A miss calls no store but its own, so a thread of the pool's polls for it.
       }
       switch (waiter) {
         case CLOSE -> file.close();

@@ -43,14 +43,16 @@ public final class Simulation {
     int[] ended = {0};
     for (int index = 0; index < threads; index++) {
       int own = index;
-      simulator.newThread(() -> {
-        try {
-          work.run(own);
-          ended[0]++;
-        } catch (Exception e) {
-          throw new AssertionError(e);
-        }
-      }).start();
+      simulator
+          .newThread(() -> {
+            try {
+              work.run(own);
+              ended[0]++;
+            } catch (Exception e) {
+              throw new AssertionError(e);
+            }
+          })
+          .start();
     }
     return () -> ended[0] == threads;
   }

@@ -1,6 +1,4 @@
 package io.bufferpool.writing;
-import io.bufferpool.FileOptions;
-import io.bufferpool.internal.support.Workers;
 
 import static io.bufferpool.testing.Failures.assertCausedBy;
 import static io.bufferpool.testing.Pools.PAGE;
@@ -11,10 +9,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
-import io.bufferpool.Eviction;
+import io.bufferpool.FileOptions;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import io.bufferpool.WriteCause;
+import io.bufferpool.internal.support.Workers;
 import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.Holds;
@@ -23,15 +22,10 @@ import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,8 +46,6 @@ class BackgroundWriterTest {
     });
   }
 
-
-
   /** Waits until the pool's threads are parked with no work. */
   private void awaitIdle() {
     Await.until(
@@ -68,10 +60,6 @@ class BackgroundWriterTest {
     }
   }
 
-
-
-
-
   @Test
   void startsOnDemandFromTheFactoryIsNamedIdlesAndEndsAtClose() throws IOException {
     try (BufferPool pool = watched(16).dirtyLimit(0.5).build()) {
@@ -82,7 +70,7 @@ class BackgroundWriterTest {
       Await.until("it is within the limit", () -> pool.stats().writes(WriteCause.BACKGROUND) > 0);
       awaitIdle();
       assertEquals(8, pool.stats().dirtyPages());
-      
+
       assertTrue(made.get(0).getName().matches("bufferpool-\\d+-worker"));
     }
     assertEquals(List.of(), made.stream().filter(Thread::isAlive).toList());

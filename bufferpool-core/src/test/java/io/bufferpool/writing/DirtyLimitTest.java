@@ -58,8 +58,9 @@ class DirtyLimitTest {
       file = pool.open(store, FileOptions.defaults().withIoDepth(1));
       file.prewarm(Placement.LOCAL_FIRST);
       changeWhileAllowed(file, scattered(LIMIT + 10));
- Await.until("a write is tried", () -> store.count(Op.WRITE) > 0);
- changeWhileAllowed(file, 2 * LIMIT + 20, 2 * LIMIT + 22); // A page in flight does not count as dirty.
+      Await.until("a write is tried", () -> store.count(Op.WRITE) > 0);
+      changeWhileAllowed(
+          file, 2 * LIMIT + 20, 2 * LIMIT + 22); // A page in flight does not count as dirty.
     }
 
     void recover() {
@@ -138,16 +139,19 @@ class DirtyLimitTest {
     try (BufferPool pool = limitedPool();
         StuckFile stuck = new StuckFile(pool, "stalls")) {
       Task<Void> writer = Task.run(() -> {
-        try (PageCursor cursor = stuck.file.cursor()) {
-          for (long page = 110; page < 150; page += 2) {
-            PageCursor changed = take(way, stuck.file, cursor, page);
-            changed.putLong(0, 1);
-            changed.release();
-          }
-        }
-      }).awaitParked();
+            try (PageCursor cursor = stuck.file.cursor()) {
+              for (long page = 110; page < 150; page += 2) {
+                PageCursor changed = take(way, stuck.file, cursor, page);
+                changed.putLong(0, 1);
+                changed.release();
+              }
+            }
+          })
+          .awaitParked();
       // An upgrade cannot wait while it holds its page, so its cursor waits at the next move.
-assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1), stuck.file.stats().dirtyPages());
+      assertEquals(
+          LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
+          stuck.file.stats().dirtyPages());
       stuck.recover();
       writer.join();
     }
@@ -167,8 +171,6 @@ assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
     }
   }
 
-
-
   @ParameterizedTest
   @ValueSource(strings = {"stalls", "fails"})
   void aStoreThatTakesNoWritesSlowsNoOtherFile(String fault) throws Exception {
@@ -185,8 +187,9 @@ assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
   void pagesThatChangeAgainDuringAStalledWriteSlowNoOtherFile() throws Exception {
     long[] pages = LongStream.range(0, LIMIT).toArray();
     List<PagedFile> stalled = new ArrayList<>();
-    List<Task<Void>> flushes = new ArrayList<>(); try (BufferPool pool = limitedPool(); PagedFile healthy = pool.open(zeroed(LIMIT / 3)); // That is its equal share.
-
+    List<Task<Void>> flushes = new ArrayList<>();
+    try (BufferPool pool = limitedPool();
+        PagedFile healthy = pool.open(zeroed(LIMIT / 3)); // That is its equal share.
         Gate gate = new Gate()) {
       healthy.prewarm(Placement.LOCAL_FIRST);
       for (int count = 1; count <= 2; count++) {
@@ -196,9 +199,11 @@ assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
         gate.awaitArrivals(count);
         stalled.add(file);
       }
-      for (PagedFile file : stalled) { changeWhileAllowed(file, pages); }
- long dirty = stalled.stream().mapToLong(file -> file.stats().dirtyPages()).sum();
- assertTrue(dirty > LIMIT);
+      for (PagedFile file : stalled) {
+        changeWhileAllowed(file, pages);
+      }
+      long dirty = stalled.stream().mapToLong(file -> file.stats().dirtyPages()).sum();
+      assertTrue(dirty > LIMIT);
       Await.until("no try is refused", PATIENCE, () -> changesWithNoPause(healthy));
       // Reads that end are no sign that the writes have recovered.
       BooleanSupplier afterReads = () -> {
@@ -209,7 +214,8 @@ assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
           "no try is refused in ten rounds of reads",
           PATIENCE,
           () -> LongStream.range(0, 10).allMatch(round -> afterReads.getAsBoolean()));
-      assertEquals(dirty, stalled.stream().mapToLong(file -> file.stats().dirtyPages()).sum());
+      assertEquals(
+          dirty, stalled.stream().mapToLong(file -> file.stats().dirtyPages()).sum());
       gate.open();
       Task.joinAll(flushes);
     }
@@ -239,7 +245,8 @@ assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
         long before = store.count(Op.READ);
         Await.until("the readers are under way", () -> store.count(Op.READ) > before + 20);
         change(file, scattered(LIMIT + 1));
- Await.until( "no try is refused in a hundred rounds",
+        Await.until(
+            "no try is refused in a hundred rounds",
             PATIENCE,
             () -> LongStream.range(0, 100).allMatch(round -> changesWithNoPause(healthy)));
         assertTrue(file.stats().dirtyPages() > LIMIT);
@@ -313,10 +320,12 @@ assertEquals(LIMIT + (way.equals("upgrade") || way.equals("newCursor") ? 2 : 1),
         StuckFile second = new StuckFile(pool, fault)) {
       StuckFile recovered = which == 0 ? first : second;
       long stillStuck = (which == 0 ? second : first).file.stats().dirtyPages();
- assertTrue(pool.stats().dirtyPages() > Math.max(LIMIT, stillStuck + 1));
+      assertTrue(pool.stats().dirtyPages() > Math.max(LIMIT, stillStuck + 1));
       recovered.recover();
       Await.until(
-          "it is within the limit", PATIENCE, () -> pool.stats().dirtyPages() <= Math.max(LIMIT, stillStuck + 1));
+          "it is within the limit",
+          PATIENCE,
+          () -> pool.stats().dirtyPages() <= Math.max(LIMIT, stillStuck + 1));
     }
   }
 }

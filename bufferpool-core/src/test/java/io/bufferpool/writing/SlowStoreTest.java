@@ -45,17 +45,26 @@ class SlowStoreTest {
   private final MemoryStore store = slow(zeroed(1 << 16), Op.WRITE, WRITE);
 
   @ParameterizedTest
-  @CsvSource({"ADAPTIVE,false", "ADAPTIVE,true", "HOT_COOL,false", "HOT_COOL,true", "CLOCK_SWEEP,false", "CLOCK_SWEEP,true"})
+  @CsvSource({
+    "ADAPTIVE,false",
+    "ADAPTIVE,true",
+    "HOT_COOL,false",
+    "HOT_COOL,true",
+    "CLOCK_SWEEP,false",
+    "CLOCK_SWEEP,true"
+  })
   void dirtyVictimsUseTheStoresDepth(Eviction eviction, boolean inGroup) throws Exception {
     Simulation.run(simulation -> {
-      try (BufferPool pool = simulation.small(inGroup ? 4096 : 1024).eviction(eviction).build()) {
+      try (BufferPool pool =
+          simulation.small(inGroup ? 4096 : 1024).eviction(eviction).build()) {
         FileOptions options = inGroup
             ? FileOptions.defaults().withGroup(pool.group("full", 0, 1024 * PAGE))
             : FileOptions.defaults();
         PagedFile file = pool.open(store, options);
         long[] pages = scattered(3072);
         change(file, pages);
-        // The last 2,048 changes each need a write, and 800 a second is half of what the store can take.
+        // The last 2,048 changes each need a write, and 800 a second is half of what the store can
+        // take.
         assertTrue(now().toMillis() < 2560, now().toString());
         file.flush();
         assertStored(store, pages);
@@ -150,7 +159,8 @@ class SlowStoreTest {
         PagedFile file = pool.open(slow);
         var loaded = simulation.start(1, thread -> get(file, 0));
         sleep(WRITE);
-        String message = assertThrows(PoolTimeoutException.class, () -> get(file, 0)).getMessage();
+        String message =
+            assertThrows(PoolTimeoutException.class, () -> get(file, 0)).getMessage();
         assertTrue(message.contains("the store " + slow) && !message.contains("release"), message);
         Simulation.until("the load ends", loaded);
       }
@@ -161,10 +171,13 @@ class SlowStoreTest {
   void aWriterOverTheLimitWaitsForItsOwnStoreAndItsTimeoutNamesThat() throws Exception {
     Simulation.run(simulation -> {
       MemoryStore stuck = slow(zeroed(400), Op.WRITE, Duration.ofSeconds(3));
-      try (BufferPool pool = simulation.small(400).dirtyLimit(0.1).timeout(Duration.ofSeconds(1)).build()) {
+      try (BufferPool pool =
+          simulation.small(400).dirtyLimit(0.1).timeout(Duration.ofSeconds(1)).build()) {
         PagedFile file = pool.open(stuck, FileOptions.defaults().withIoDepth(1));
         file.prewarm(Placement.LOCAL_FIRST);
-        String message = assertThrows(PoolTimeoutException.class, () -> change(file, scattered(100))).getMessage();
+        String message = assertThrows(
+                PoolTimeoutException.class, () -> change(file, scattered(100)))
+            .getMessage();
         assertTrue(message.contains(stuck.toString()), message);
         assertEquals(1, now().toSeconds());
         assertEquals(41, file.stats().dirtyPages());
@@ -180,11 +193,14 @@ class SlowStoreTest {
   void aStoreThatFailsIsNotTriedInABusyLoop() throws Exception {
     Simulation.run(simulation -> {
       MemoryStore full = zeroed(400).failing(Op.WRITE, "disk full");
-      try (BufferPool pool = simulation.small(400).dirtyLimit(0.1).errorListener(error -> {}).build()) {
+      try (BufferPool pool =
+          simulation.small(400).dirtyLimit(0.1).errorListener(error -> {}).build()) {
         PagedFile file = pool.open(full, FileOptions.defaults().withIoDepth(1));
         change(file, scattered(41));
         sleep(Duration.ofSeconds(10));
-        assertTrue(full.count(Op.WRITE) > 1 && full.count(Op.WRITE) <= 12, full.count(Op.WRITE) + " writes");
+        assertTrue(
+            full.count(Op.WRITE) > 1 && full.count(Op.WRITE) <= 12,
+            full.count(Op.WRITE) + " writes");
         // A writer has to wait for a try of the store, which rests for 10 ms between two.
         Duration began = now();
         change(file, LongStream.range(100, 120).toArray());

@@ -25,7 +25,7 @@ final class WriterCases {
           // A thread inherits its starter's affinity, so start it from another node.
           Kernel.onCpu(node == 0 ? Guest.LAST_CPU : 0, () -> dirty(table));
           Writer writer = witness.first.get(2, TimeUnit.MINUTES);
-          Expect.mentions(writer.name(), "-writer-" + partition);
+          Expect.mentions(writer.name(), "-worker");
           Expect.equal(cpusOf(node), writer.affinity(), "The CPU mask of " + writer.name());
         }
       }

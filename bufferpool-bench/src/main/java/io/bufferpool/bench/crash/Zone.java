@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class Zone {
   private static final int KEPT_CHECKED_AT_ONCE = 32;
 
-  /** Kept pages leave so much of a maximum free. Unlike a miss, {@link PagedFile#load} does not pass it. */
-  private static final int UNKEPT = 1;
-
   private final List<PagedFile> files;
   private final @Nullable FileGroup group;
   private final Setup setup;
@@ -76,7 +73,7 @@ final class Zone {
   void changeLimits(SplittableRandom random) {
     if (group != null) {
       minPages = random.nextInt(setup.budget + 1);
-      long least = Math.max(minPages, keptPages() + UNKEPT);
+      long least = Math.max(minPages, keptPages());
       maxPages = least + random.nextInt(setup.frames >> random.nextInt(3));
       floor = 0;
       group.setLimits(minPages * Setup.PAGE_SIZE, maxPages * Setup.PAGE_SIZE);
@@ -90,7 +87,7 @@ final class Zone {
       kept.unkeep();
     }
     PagedFile file = files.get(random.nextInt(files.size()));
-    long most = Math.min(Math.min(setup.budget, maxPages - UNKEPT), file.pageCount());
+    long most = Math.min(Math.min(setup.budget, maxPages), file.pageCount());
     int pages = (int) random.nextLong(most + 1);
     kept = new KeptRange(file, random.nextLong(file.pageCount() - pages + 1), pages);
   }

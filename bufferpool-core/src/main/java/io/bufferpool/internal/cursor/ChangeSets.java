@@ -23,7 +23,6 @@ public final class ChangeSets {
   private final SlowPath slow;
   private final Promises promises;
 
-
   private record Member(Entrance entrance, long page, Withheld.Before before) {}
 
   public ChangeSets(SlowPath slow, Promises promises) {
@@ -35,9 +34,6 @@ public final class ChangeSets {
     return new OpenSet();
   }
 
-
-
-
   /**
    * Refuses to log a change to a page of an open set, except by that set's commit. A rollback would undo
    * the logged change, and an image would put the set's uncommitted bytes in the log.
@@ -48,7 +44,6 @@ public final class ChangeSets {
       throw Misuse.wrongMode(cursor, "A page in a change set is logged only by that set's commit");
     }
   }
-
 
   private final class OpenSet implements ChangeSet {
     private final List<Member> members = new ArrayList<>();

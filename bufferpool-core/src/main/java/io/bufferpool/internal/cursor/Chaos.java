@@ -20,10 +20,10 @@ public final class Chaos {
   private final double rate;
   private final AtomicLong draws;
 
-  public Chaos(Frames frames, Residents residents,  double rate, long seed) {
+  public Chaos(Frames frames, Residents residents, double rate, long seed) {
     this.frames = frames;
     this.residents = residents;
-    
+
     this.rate = rate;
     this.draws = new AtomicLong(Hashing.mix(seed));
   }

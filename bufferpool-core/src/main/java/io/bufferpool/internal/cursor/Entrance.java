@@ -24,6 +24,7 @@ public final class Entrance {
    * The hit path stays shut meanwhile, so that the move comes by here.
    */
   private final Set<Long> debtors = ConcurrentHashMap.newKeySet();
+
   private volatile boolean closed;
 
   /** Never read. The rare store to it keeps the compiler from dropping a preload's loads. */
@@ -35,7 +36,6 @@ public final class Entrance {
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();
-    
   }
 
   public CachedFile file() {

@@ -31,12 +31,10 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-
   /** Where the present page starts in the file, and how many of its bytes may be read. That is never more than a page. */
   private long start;
 
   private int limit;
-
 
   public PeekingReader(Entrance entrance, Ring ring) {
     super(entrance, ring == Ring.ALWAYS);
@@ -58,7 +56,9 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
   private void moveTo(long position) throws IOException {
     limit = 0;
     long target = pageOf(position);
-    if (throughRing ? OutOfLine.moveInRange(this, target, target + 1, Access.PEEK) : tryPeek(target)) {
+    if (throughRing
+        ? OutOfLine.moveInRange(this, target, target + 1, Access.PEEK)
+        : tryPeek(target)) {
       landed(position);
     }
   }
@@ -82,10 +82,6 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
         ? 0
         : Math.min(count, MAX_COLD_BYTES / size);
   }
-
-
-
-
 
   @Override
   public byte getByte(long position) throws IOException {
@@ -273,7 +269,7 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
       if (peeks > 0 || mode != PEEKING || at - first != start || first >= limit) {
         limit = 0;
         Access access = peeks < MAX_PEEKS ? Access.PEEK : Access.SHARED;
-        if (access == Access.PEEK && !fetches(pageOf(at), end)
+        if ((access == Access.PEEK && !fetches(pageOf(at), end))
             ? tryPeek(pageOf(at))
             : moveInRange(pageOf(at), end, access)) {
           landed(at);
@@ -300,7 +296,7 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
   @Override
   public void close() {
     limit = 0;
-    
+
     super.close();
   }
 }

@@ -161,7 +161,6 @@ public final class SlowPath {
     return access == Access.EXCLUSIVE && writers.bar(file, target) && file.mayHold(target);
   }
 
-
   /** Holds a page exclusively. If it is past the end, the file grows to {@code length} first. */
   void holdAnywhere(Cursor cursor, long target, boolean read, long length) throws IOException {
     CachedFile file = cursor.entrance.file;
@@ -209,7 +208,8 @@ public final class SlowPath {
     Stack.checkRoomForMiss();
     PageLoader.Miss miss = cursor.borrowMiss();
     if (miss == null) {
-      miss = new PageLoader.Miss(allocator.newSearch(new Deadline(waitNanos), FrameSearch.Resort.LAST));
+      miss = new PageLoader.Miss(
+          allocator.newSearch(new Deadline(waitNanos), FrameSearch.Resort.LAST));
       cursor.keepMiss(miss);
     }
     miss.search().deadline().restart(waitNanos);

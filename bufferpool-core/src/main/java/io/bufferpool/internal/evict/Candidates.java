@@ -53,7 +53,9 @@ abstract class Candidates {
   }
 
   private boolean nextCleaned() {
-    for (long address = cleaned().poll(); address != LongQueue.NONE; address = cleaned().poll()) {
+    for (long address = cleaned().poll();
+        address != LongQueue.NONE;
+        address = cleaned().poll()) {
       if (probe.find(address) && isOwn()) {
         return true;
       }

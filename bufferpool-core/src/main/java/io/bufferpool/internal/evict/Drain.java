@@ -34,16 +34,12 @@ final class Drain {
   private long stuckPage;
 
   /** Takes a partition that had {@code end} frames. */
-  Drain(
-      Partition partition,
-      int end,
-      Residents residents,
-      
-      FrameAllocator allocator) {
+  Drain(Partition partition, int end, Residents residents, FrameAllocator allocator) {
+
     this.partition = partition;
     this.end = end;
     this.residents = residents;
-    
+
     this.allocator = allocator;
     this.evicting = new EvictionLoop(residents);
     this.makingRoom = new EvictionLoop(residents);
@@ -88,7 +84,7 @@ final class Drain {
               ? stuckFile.timeout(stuckPage, deadline)
               : deadline.timeout("a load to end", "Find the store that is stuck");
         }
-        
+
         backoff.pause();
       }
     }
@@ -132,7 +128,9 @@ final class Drain {
     }
     long to = above > 0 || rank(page) == 0 ? partition.takeFree() : Partition.NO_FRAME;
     while (to == Partition.NO_FRAME && above > 0 && nextColder < partition.frames()) {
-      if (colder.find(partition.address(nextColder++)) && rank(colder) < above && evict(makingRoom)) {
+      if (colder.find(partition.address(nextColder++))
+          && rank(colder) < above
+          && evict(makingRoom)) {
         to = colder.address();
       }
     }

@@ -86,7 +86,8 @@ public final class EvictionLoop {
   }
 
   /** Returns a file whose write would free a frame, if this attempt has met one. */
-  @Nullable CachedFile awaited() {
+  @Nullable
+  CachedFile awaited() {
     return awaited;
   }
 
@@ -190,11 +191,7 @@ public final class EvictionLoop {
         || writer.has(probe.address())
         || (urgent && writer.failureSince(urgentSince) != null)
         || !writer.hand(
-            probe.page(),
-            probe.address(),
-            Math.max(MIN_CREDIT, credit),
-            from.whenWritten(),
-            probe.partition().node())) {
+            probe.page(), probe.address(), Math.max(MIN_CREDIT, credit), from.whenWritten())) {
       return false;
     }
     if (!writer.equals(unstarted)) {

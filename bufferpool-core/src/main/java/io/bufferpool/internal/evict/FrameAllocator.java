@@ -51,18 +51,14 @@ public final class FrameAllocator implements FrameSupply {
   private final FrameLine line = new FrameLine();
 
   public FrameAllocator(
-      Partitions partitions,
-      Residents residents,
-      
-      Eviction eviction,
-      Placement poolPlacement) {
+      Partitions partitions, Residents residents, Eviction eviction, Placement poolPlacement) {
+
     this.poolPlacement = poolPlacement;
     this.lenderAgeRatio =
         eviction == Eviction.CLOCK_SWEEP ? CLOCK_SWEEP_LENDER_AGE_RATIO : LENDER_AGE_RATIO;
     this.partitions = partitions;
     this.residents = residents;
 
-    
     this.frames = partitions.all().stream().mapToInt(Partition::frames).sum();
     this.balancer = new Balancer(partitions.all().size());
     this.dealt = new PaddedCount[partitions.all().size()];
@@ -138,7 +134,6 @@ public final class FrameAllocator implements FrameSupply {
     return new FrameSearch(residents, deadline, last);
   }
 
-
   /** Returns a supply that places pages by another rule than their file's, unless that has a fixed node. */
   public FrameSupply placing(Placement placement) {
     return (file, page, search) -> take(file, page, placement, search);
@@ -210,7 +205,7 @@ public final class FrameAllocator implements FrameSupply {
 
     long take() throws IOException {
       Deadline deadline = search.deadline();
-      
+
       long address = line.isStarving() ? Partition.NO_FRAME : lastResort();
       if (address != Partition.NO_FRAME) {
         return address;
@@ -248,7 +243,9 @@ public final class FrameAllocator implements FrameSupply {
 
     private long takeBelowMinimum() {
       Group group = file.group();
-      return group == null || group.minPages() == 0 ? Partition.NO_FRAME : takeAny(first, search, group);
+      return group == null || group.minPages() == 0
+          ? Partition.NO_FRAME
+          : takeAny(first, search, group);
     }
   }
 

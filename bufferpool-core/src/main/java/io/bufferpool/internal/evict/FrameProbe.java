@@ -148,7 +148,6 @@ public final class FrameProbe {
     return file().isPinned(page) || (group != null && !group.equals(taker) && group.isAtMinimum());
   }
 
-
   /** Lets go of a seized page. */
   public void release() {
     file().latches().releaseExclusive(page);

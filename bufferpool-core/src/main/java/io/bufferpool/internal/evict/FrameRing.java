@@ -86,5 +86,4 @@ public final class FrameRing implements FrameSupply {
         && !probe.isAwaited()
         && loop.evictFound(file.group(), count, WriteCause.RING);
   }
-
 }

@@ -37,7 +37,6 @@ public final class Partition {
   /** Frames whose dirty pages its evictor had chosen, and which have been written since. */
   private final LongQueue cleaned = new LongQueue();
 
-
   /** Counts the pages that were put in its frames. It dates those loaded ahead, and races may lose a step. */
   private int loads;
 
@@ -57,7 +56,6 @@ public final class Partition {
 
   public Partition(
       int index,
-      
       PartitionPlan plan,
       Frames memory,
       Descriptors descriptors,
@@ -123,8 +121,6 @@ public final class Partition {
   ReadyFrames ready() {
     return ready;
   }
-
-
 
   /** Notes that a page has been put in a frame, and returns the time by that count. */
   int noteLoad() {
@@ -204,7 +200,7 @@ public final class Partition {
   synchronized void resize(int size) {
     int before = frames();
     evictor.resize(size);
-    
+
     int listed = firstReturned;
     BitSet wereRetired = (BitSet) retired.clone();
     retired.clear();

@@ -25,7 +25,12 @@ public final class Residents {
   private final Writers writers;
   private volatile EvictionHistory history;
 
-  public Residents(Partitions partitions, FileTable files, Frames frames, Descriptors descriptors, Writers writers) {
+  public Residents(
+      Partitions partitions,
+      FileTable files,
+      Frames frames,
+      Descriptors descriptors,
+      Writers writers) {
     this.writers = writers;
     this.partitions = partitions;
     this.files = files;

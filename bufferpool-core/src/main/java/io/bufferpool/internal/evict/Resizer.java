@@ -23,14 +23,13 @@ public final class Resizer {
       Frames frames,
       Residents residents,
       FrameAllocator allocator,
-      
       long timeoutNanos) {
     this.plan = plan;
     this.mostFrames = mostFrames;
     this.frames = frames;
     this.residents = residents;
     this.allocator = allocator;
-    
+
     this.timeoutNanos = timeoutNanos;
   }
 
@@ -61,8 +60,7 @@ public final class Resizer {
       Deadline deadline = new Deadline(timeoutNanos);
       for (Partition partition : partitions) {
         if (!partition.isDrained()) {
-          new Drain(partition, before[partition.index()], residents, allocator)
-              .run(deadline);
+          new Drain(partition, before[partition.index()], residents, allocator).run(deadline);
         }
       }
       done = true;

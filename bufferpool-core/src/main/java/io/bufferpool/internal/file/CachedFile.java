@@ -83,7 +83,6 @@ public final class CachedFile {
       @Nullable Group group,
       Latches latches,
       IoSystem ioSystem,
-      
       Ledger ledger,
       HoldTracker holds,
       int pageSize,
@@ -103,7 +102,7 @@ public final class CachedFile {
     this.latches = latches;
     this.durability = new Durability(store, this::timedForce, !options.readOnly());
     this.io = new IoQueue(ioSystem, store, size, options, counters);
-    
+
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
@@ -208,7 +207,6 @@ public final class CachedFile {
         : "invariant 9: no monitor is held across I/O";
     return io;
   }
-
 
   /** Waits for a page, and polls the store meanwhile, since the page may be in flight. Returns what {@link Latches#acquire} does. */
   public long acquire(long page, Access access, Deadline deadline) {

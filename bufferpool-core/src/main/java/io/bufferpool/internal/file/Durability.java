@@ -40,7 +40,6 @@ public final class Durability {
   /** A process that was killed may have left writes unforced, which this one has read and may build on. */
   private volatile boolean neverForced;
 
-
   Durability(PageStore store, Failures.Step force, boolean writable) {
     this.neverForced = writable;
     this.force = force;
@@ -104,7 +103,6 @@ public final class Durability {
   public void noteBackgroundError(IOException error) {
     backgroundError.compareAndSet(null, error);
   }
-
 
   /** Returns and forgets the first background error since the last call. */
   public @Nullable IOException takeBackgroundError() {

@@ -86,13 +86,12 @@ public final class FileTable {
         group,
         latches,
         io,
-        
         ledger,
         holds,
         frames.pageSize(),
         hasLog && !options.unlogged(),
         timeoutNanos);
-    
+
     if (group != null) {
       group.join(file);
     }

@@ -125,8 +125,9 @@ public final class Group {
   /** Lets no more files join, unless one is open. */
   public synchronized void remove() {
     if (!files.isEmpty()) {
-      throw new IllegalStateException("A group is removed only when its files are closed: group="
-          + name + ", open files=" + files.size() + ", such as " + files.iterator().next());
+      throw new IllegalStateException(
+          "A group is removed only when its files are closed: group=" + name + ", open files="
+              + files.size() + ", such as " + files.iterator().next());
     }
     removed = true;
   }

@@ -126,7 +126,8 @@ public final class Promises {
           "Minimums and kept pages may take seven eighths of the pool: wanted=" + bytes(pages)
               + " bytes (" + pages + " pages), allowed=" + bytes(most) + " bytes (" + most
               + " pages), pool=" + bytes(poolFrames)
-              + " bytes, in open change sets=" + setPages + " pages. Promise less, or make the pool larger");
+              + " bytes, in open change sets=" + setPages
+              + " pages. Promise less, or make the pool larger");
     }
   }
 

@@ -51,7 +51,6 @@ public final class IoQueue {
   /** Rises whenever a write, or a read with a slot, has ended. */
   private final AtomicLong progress = new AtomicLong();
 
-
   public IoQueue(
       IoSystem system, PageStore store, long size, FileOptions options, Counters counters) {
     this.length = new StoredLength(store, size);
@@ -93,7 +92,6 @@ public final class IoQueue {
     return slots.availablePermits() == depth;
   }
 
-
   /** Tells whether a write is in flight, with a slot or without. */
   public boolean isWriting() {
     return writesEnded.get() != writesBegun.get();
@@ -131,8 +129,6 @@ public final class IoQueue {
       beginInStore(transfer);
     }
   }
-
-
 
   /** Sees that the transfers which have begun are on their way, and ends any that are over already. */
   public void submit() {
@@ -185,7 +181,6 @@ public final class IoQueue {
     return progress.get();
   }
 
-
   /**
    * Ends a job's step that has to wait for a transfer. It waits here for a moment, and after that has the job woken.
    *
@@ -200,7 +195,7 @@ public final class IoQueue {
   }
 
   private void takeSlot() {
-    
+
     while (room() == 0 || !slots.tryAcquire()) {
       long seen = progress.get();
       poll();
@@ -255,7 +250,9 @@ public final class IoQueue {
         return Host.FOREVER;
       }
       boolean helped = pauseNanos > 0 && seen != progress.get();
-      pauseNanos = helped ? POLL_NANOS / 2 : Math.min(LONGEST_POLL_NANOS, Math.max(POLL_NANOS, 2 * pauseNanos));
+      pauseNanos = helped
+          ? POLL_NANOS / 2
+          : Math.min(LONGEST_POLL_NANOS, Math.max(POLL_NANOS, 2 * pauseNanos));
       return helped ? 0 : pauseNanos;
     }
   }
@@ -309,8 +306,6 @@ public final class IoQueue {
       }
     }
   }
-
-
 
   private void wakeWaiters() {
     if (!waiters.isEmpty()) {

@@ -1,15 +1,14 @@
 package io.bufferpool.internal.io;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.Objects;
 
 import io.bufferpool.internal.memory.DirectBuffers;
 import io.bufferpool.internal.spi.NativeIo;
-import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Spares;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,16 +70,20 @@ public final class Staging {
   /** As {@link #tryTakeUpTo}, but it waits for a buffer, and meanwhile hurries a queue whose transfers may have one. */
   public Buffer takeUpTo(long wanted, IoQueue queue) {
     AtomicReference<@Nullable Buffer> taken = new AtomicReference<>();
-    queue.await(() -> {
-      taken.set(tryTakeUpTo(wanted));
-      return taken.get() != null;
-    }, Deadline.never());
+    queue.await(
+        () -> {
+          taken.set(tryTakeUpTo(wanted));
+          return taken.get() != null;
+        },
+        Deadline.never());
     return Objects.requireNonNull(taken.get());
   }
 
   /** Returns a cleared buffer with room for so many pages, which must be given back, or null if none can be had now. */
-  @Nullable Buffer tryTake(int wanted) {
-    Buffer buffer = wanted == 1 || spareRuns.decrementAndGet() >= 0 ? reuseOrAllocate(wanted) : null;
+  @Nullable
+  Buffer tryTake(int wanted) {
+    Buffer buffer =
+        wanted == 1 || spareRuns.decrementAndGet() >= 0 ? reuseOrAllocate(wanted) : null;
     if (buffer == null && wanted > 1) {
       spareRuns.incrementAndGet();
     }

@@ -45,7 +45,9 @@ final class TransferMeter {
       long count = counters.add(Counter.PAGE_READS, 1);
       if (count > ALWAYS_TIMED) {
         // The choice is scattered, so that no loop falls into step with it.
-        transfer.weight = ((int) count * 0x9E37_79B9) >>> (Integer.SIZE - SAMPLE_SHIFT) == 0 ? 1 << SAMPLE_SHIFT : 0;
+        transfer.weight = ((int) count * 0x9E37_79B9) >>> (Integer.SIZE - SAMPLE_SHIFT) == 0
+            ? 1 << SAMPLE_SHIFT
+            : 0;
       }
     }
     transfer.event = Events.beginIo();

@@ -55,8 +55,8 @@ final class LoadJob implements ReadStream.Listener {
     this.insists = insists;
     this.patience = file.deadline();
     this.pages = pages;
-    this.stream =
-        new ReadStream(loader, file, pages, supply, /* insists= */ false, standing, loader.maxRun(), this);
+    this.stream = new ReadStream(
+        loader, file, pages, supply, /* insists= */ false, standing, loader.maxRun(), this);
   }
 
   @Override
@@ -134,8 +134,7 @@ final class LoadJob implements ReadStream.Listener {
     }
     loadedBefore = loaded();
     pages = Pages.list(again);
-    
-    
+
     stream = new ReadStream(loader, file, pages, supply, insists, standing, 1, this);
   }
 

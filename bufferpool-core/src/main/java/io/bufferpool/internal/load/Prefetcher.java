@@ -156,7 +156,6 @@ public final class Prefetcher {
     return job.loaded();
   }
 
-
   private CompletableFuture<Long> submit(CachedFile file, boolean mayDrop, Supplier<LoadJob> job) {
     Request request = new Request(job, new CompletableFuture<>());
     Loads loads;
@@ -192,7 +191,8 @@ public final class Prefetcher {
     }
 
     /** Returns the next request. If there is none and the job is idle, the file no longer has a job. */
-    @Nullable Request next(boolean idle) {
+    @Nullable
+    Request next(boolean idle) {
       synchronized (Prefetcher.this) {
         Request request = waiting.poll();
         if (request == null && idle) {
@@ -245,9 +245,4 @@ public final class Prefetcher {
       return true;
     }
   }
-
-
-
-
-
 }

@@ -217,7 +217,8 @@ final class ReadStream {
     return supply.take(file, page, search);
   }
 
-  @Nullable CachedFile awaited() {
+  @Nullable
+  CachedFile awaited() {
     return search.awaited();
   }
 

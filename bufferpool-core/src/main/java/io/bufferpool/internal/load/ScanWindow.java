@@ -127,7 +127,14 @@ public final class ScanWindow implements ReadStream.Listener {
   private ReadStream open() {
     if (stream == null) {
       stream = new ReadStream(
-          loader, file, pages, supply, /* insists= */ false, Standing.AWAITED, loader.maxRun(), this);
+          loader,
+          file,
+          pages,
+          supply,
+          /* insists= */ false,
+          Standing.AWAITED,
+          loader.maxRun(),
+          this);
     }
     return stream;
   }

@@ -44,7 +44,6 @@ public final class Descriptors {
     }
   }
 
-
   /** Counts each thread's looks at descriptors, by its id, but only with assertions on. It lets a test prove that a call does not scan the pool. */
   private static final AtomicLongArray VISITS = new AtomicLongArray(1024);
 
@@ -79,7 +78,10 @@ public final class Descriptors {
   /** Trades the descriptors of two frames that the caller owns. */
   public void exchange(long first, long second) {
     DirectBuffers.exchange(
-        frames.segmentOf(first), frames.memory().indexOf(of(first)), frames.segmentOf(second), frames.memory().indexOf(of(second)),
+        frames.segmentOf(first),
+        frames.memory().indexOf(of(first)),
+        frames.segmentOf(second),
+        frames.memory().indexOf(of(second)),
         Layout.DESCRIPTOR_BYTES);
   }
 
@@ -110,9 +112,6 @@ public final class Descriptors {
     putInt(address, FILE, NO_FILE);
     putInt(address, NEXT_FREE, nextFree);
   }
-
-
-
 
   /** Returns a count that rises with each of the calling thread's looks at a descriptor, if assertions are on. */
   public static long visits() {

@@ -180,7 +180,11 @@ public final class Frames {
     Arrays.setAll(spans, segment -> {
       Layout.Extent extent = layout.extent(segment);
       return new Span(
-          map.base(segment), extent.partition(), extent.firstFrame(), extent.frames(), layout.pageShift());
+          map.base(segment),
+          extent.partition(),
+          extent.firstFrame(),
+          extent.frames(),
+          layout.pageShift());
     });
     return spans;
   }
@@ -200,9 +204,6 @@ public final class Frames {
     int segment = map.segment(address);
     return spans[segment];
   }
-
-
-
 
   public void checkOpen() {
     memory();

@@ -21,7 +21,7 @@ public final class FrameBits {
   void growTo(int frames) {
     AtomicLongArray[] old = chunks;
     AtomicLongArray[] all =
-        Arrays.copyOf(old, Math.max(old.length, ((frames - 1) / Long.SIZE >>> CHUNK_SHIFT) + 1));
+        Arrays.copyOf(old, Math.max(old.length, (((frames - 1) / Long.SIZE) >>> CHUNK_SHIFT) + 1));
     for (int index = old.length; index < all.length; index++) {
       all[index] = new AtomicLongArray(CHUNK_WORDS);
     }

@@ -16,7 +16,6 @@ final class FreshWindow {
 
   FreshWindow(Hand hand) {
     this.hand = hand;
-    
   }
 
   void resize(int frames) {

@@ -62,7 +62,8 @@ final class HotCool implements Evictor {
   @Override
   public int victim(Sweep sweep) {
     int keptForVictim = sweep.remaining() / 2;
-    while (marks.coolBeyond(minCool, victimHand.frames()) < 0 && sweep.remaining() > keptForVictim) {
+    while (marks.coolBeyond(minCool, victimHand.frames()) < 0
+        && sweep.remaining() > keptForVictim) {
       if (sweep.inspect(sweep.advance(coolingHand, Marks.Kind.HOT)) == HOT) {
         sweep.update(COOL);
       }

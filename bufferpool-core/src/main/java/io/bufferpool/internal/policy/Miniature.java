@@ -86,7 +86,6 @@ final class Miniature implements Sweep {
     return remaining;
   }
 
-
   @Override
   public int advance(Hand moved, Marks.Kind wanted) {
     int frame = moved.next();

@@ -20,7 +20,6 @@ public interface Sweep {
   /** Returns how many more frames may be inspected. */
   int remaining();
 
-
   /**
    * Moves a hand past the next frame of a kind, and returns that frame. It may stop short, at a frame of any kind.
    */

@@ -36,8 +36,8 @@ final class Groups {
     if (name.isBlank()) {
       throw new IllegalArgumentException("A group's name must not be blank: name=\"" + name + '"');
     }
-    Handle handle =
-        Objects.requireNonNullElseGet(byName.get(name), () -> new Handle(new Group(name, pageSize)));
+    Handle handle = Objects.requireNonNullElseGet(
+        byName.get(name), () -> new Handle(new Group(name, pageSize)));
     handle.setLimits(minBytes, maxBytes);
     if (byName.put(name, handle) == null) {
       handle.unregister = register.apply(handle);
@@ -57,8 +57,9 @@ final class Groups {
     }
     Handle handle = byName.get(named.name());
     if (handle == null || !handle.equals(named)) {
-      throw new IllegalArgumentException("A file's group must be of its pool, and not removed: group=" + named.name()
-          + ". Make it with this pool's group()");
+      throw new IllegalArgumentException(
+          "A file's group must be of its pool, and not removed: group=" + named.name()
+              + ". Make it with this pool's group()");
     }
     return handle.group;
   }

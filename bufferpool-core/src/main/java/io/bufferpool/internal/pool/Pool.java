@@ -143,8 +143,7 @@ final class Pool implements BufferPool {
     }
   }
 
-  private Observer newObserver(
-      Settings settings, HoldTracker holds, Residents residents) {
+  private Observer newObserver(Settings settings, HoldTracker holds, Residents residents) {
     return new Observer(
         settings.leakDetection ? holds : null,
         settings.chaosRate > 0
@@ -179,7 +178,6 @@ final class Pool implements BufferPool {
     topology = platform.topology();
     timeoutNanos = settings.timeoutNanos;
     int pageSize = settings.pageSize;
-    
 
     Descriptors descriptors = new Descriptors(frames);
     Sites sites = new Sites(topology, plan);
@@ -219,14 +217,14 @@ final class Pool implements BufferPool {
         slots,
         residents,
         allocator,
-        loader, writers,
+        loader,
+        writers,
         writer,
         newSampler(settings, residents),
         observer);
     changeSets = new ChangeSets(slow, files.promises());
     inspector = new Inspector(frames, residents, allocator.balancer());
-    resizer = new Resizer(
-        plan, settings.mostFrames(), frames, residents, allocator, timeoutNanos);
+    resizer = new Resizer(plan, settings.mostFrames(), frames, residents, allocator, timeoutNanos);
     groups = new Groups(files.promises(), allocator, pageSize);
     openFiles = new OpenFiles(
         (shared, readOnly) -> new FileHandle(
@@ -247,9 +245,13 @@ final class Pool implements BufferPool {
         workers,
         new Descriptors(frames),
         new DirtyLimit(
-            settings.dirtyLimit, ledger, frames, all.size(), index -> all.get(index).frames()),
+            settings.dirtyLimit,
+            ledger,
+            frames,
+            all.size(),
+            index -> all.get(index).frames()),
         settings.backgroundWriter,
-        partitions.sites().count() > 1,
+        address -> partitions.sites().count() > 1 ? partitions.of(address).node() : -1,
         settings.errorListener);
   }
 
@@ -274,17 +276,10 @@ final class Pool implements BufferPool {
 
   private List<Partition> newPartitions(
       Settings settings, PartitionPlan plan, Descriptors descriptors, Ledger ledger) {
-    
+
     return IntStream.range(0, plan.partitions())
         .mapToObj(index -> new Partition(
-            index,
-            
-            plan,
-            frames,
-            descriptors,
-            eviction,
-            settings.handBatch,
-            ledger.of(index)))
+            index, plan, frames, descriptors, eviction, settings.handBatch, ledger.of(index)))
         .toList();
   }
 
@@ -489,7 +484,7 @@ final class Pool implements BufferPool {
       registered.unregister();
       bean = null;
     }
-    
+
     Failures failures = new Failures();
     Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
     failures.run(() -> workers.close(deadline));

@@ -22,7 +22,7 @@ public enum Counter {
   DIRTY,
   /** Reads and writes that have begun and not ended: also a level. */
   IN_FLIGHT,
-    /** Reads of one whole page. They are counted apart from the histogram of sizes, whose cells all threads share. */
+  /** Reads of one whole page. They are counted apart from the histogram of sizes, whose cells all threads share. */
   PAGE_READS,
   READ_AHEAD,
   READ_AHEAD_UNUSED,

@@ -72,7 +72,6 @@ public final class Threads {
     }
   }
 
-
   void start(Runnable task) {
     Thread thread =
         Objects.requireNonNull(factory.newThread(task), "The thread factory gave no thread");

@@ -105,7 +105,7 @@ public final class Workers {
         }
         makeDue(job);
       } else if (looking > 0) {
- return true;
+        return true;
       }
       worker = engage(LOOK);
     }

@@ -88,6 +88,7 @@ public final class DirtyLimit {
     // Pairs with needsCleaning: either that sees this page counted, or this sees the file unlisted.
     VarHandle.fullFence();
     list(own);
+    own.follow(address);
     review(frames.spanOf(address).partition());
     if (isOver()) {
       own.dirtied();

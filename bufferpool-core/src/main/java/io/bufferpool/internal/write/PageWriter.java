@@ -55,9 +55,6 @@ public final class PageWriter {
     this.staging = staging;
   }
 
-
-
-
   /**
    * Copies a run of pages, sees it on its way, and returns how many pages it has.
    *
@@ -157,7 +154,6 @@ public final class PageWriter {
     file.io().submit();
   }
 
-
   /** Before it waits for a buffer, it sends the batch's own on their way. */
   private Staging.Buffer takeBuffer(WriteBatch batch, long pages) {
     Staging.Buffer buffer = staging.tryTakeUpTo(pages);
@@ -236,7 +232,6 @@ public final class PageWriter {
     }
     batch.ended(failure);
   }
-
 
   /** Copies a dirty page as a peek would, and returns the LSN of its version, or NOT_COPIED. */
   private long tryCopy(CachedFile file, long page, ByteBuffer buffer, int offset) {

@@ -31,8 +31,6 @@ public final class WriteBehind extends Job {
   private static final long LONG_REST_NANOS = 1_000_000_000;
 
   private static final long BRIEF_REST_NANOS = 10_000_000;
-  private static final LongPredicate HERE = after -> true;
-  private static final LongPredicate ELSEWHERE = after -> false;
 
   private final Writers writers;
   private final PageWriter writer;
@@ -40,6 +38,7 @@ public final class WriteBehind extends Job {
   private final VictimLine line;
   private final WriteBatch victims;
   private final WriteBatch overLimit;
+  private final LongPredicate inline;
 
   /** The batch of the last miss that wrote its own victim, for the next to use. */
   private final AtomicReference<@Nullable WriteBatch> spare = new AtomicReference<>();
@@ -72,6 +71,7 @@ public final class WriteBehind extends Job {
     this.line = new VictimLine(writers.descriptors);
     this.victims = new Batch(true);
     this.overLimit = new Batch(false);
+    this.inline = after -> isSerial();
   }
 
   private final class Batch extends WriteBatch {
@@ -110,12 +110,20 @@ public final class WriteBehind extends Job {
    * @param credit how many victims the file may have waiting or in flight
    * @param whenWritten is told of the frame once the page is clean
    */
-  public boolean hand(long page, long address, int credit, LongConsumer whenWritten, int frameNode) {
-    if (!whenWritten.equals(cleaned) || frameNode != node) {
+  public boolean hand(long page, long address, int credit, LongConsumer whenWritten) {
+    if (!whenWritten.equals(cleaned)) {
       cleaned = whenWritten;
-      node = frameNode;
     }
+    follow(address);
     return restLeft() <= 0 && line.add(page, address, credit - victims.inFlight());
+  }
+
+  /** Makes its next steps run on the node of a frame that it is to write. */
+  void follow(long address) {
+    int wanted = writers.nodeOf.applyAsInt(address);
+    if (node != wanted) {
+      node = wanted;
+    }
   }
 
   /** Sees that its next step begins soon. It never throws. */
@@ -157,9 +165,9 @@ public final class WriteBehind extends Job {
     long[] others = file.isRepairable() ? new long[VictimLine.CAPACITY] : null;
     int count = others == null ? 0 : line.take(others, VictimLine.CAPACITY - 1);
     try {
-      writer.write(batch, first, false, first + maxPages, HERE);
+      writer.write(batch, first, false, first + maxPages, after -> true);
       for (int index = 0; others != null && index < count; index++) {
-        writer.write(batch, others[index], false, others[index] + 1, HERE);
+        writer.write(batch, others[index], false, others[index] + 1, after -> true);
       }
     } finally {
       writer.send(batch);
@@ -184,7 +192,7 @@ public final class WriteBehind extends Job {
 
   @Override
   protected int node() {
-    return writers.isPinning() ? node : -1;
+    return node;
   }
 
   @Override
@@ -251,8 +259,9 @@ public final class WriteBehind extends Job {
     roundHasWritten = false;
     inVain = fruitless;
     // Nobody tells it when a dirty page is released, so it looks again less and less often.
-    heldRestNanos =
-        fruitless ? Math.min(LONG_REST_NANOS, Math.max(BRIEF_REST_NANOS / 2, 2 * heldRestNanos)) : 0;
+    heldRestNanos = fruitless
+        ? Math.min(LONG_REST_NANOS, Math.max(BRIEF_REST_NANOS / 2, 2 * heldRestNanos))
+        : 0;
     return heldRestNanos;
   }
 
@@ -276,8 +285,7 @@ public final class WriteBehind extends Job {
         while (end < count && picked[end] == picked[end - 1] + 1) {
           end++;
         }
-        int written =
-            writer.write(batch, picked[first], false, picked[end - 1] + 1, isSerial() ? HERE : ELSEWHERE);
+        int written = writer.write(batch, picked[first], false, picked[end - 1] + 1, inline);
         pages += written;
         first += Math.max(1, written);
       }

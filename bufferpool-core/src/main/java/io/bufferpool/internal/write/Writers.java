@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
+import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The background writers of a pool's open files, and what they have in common. */
@@ -20,20 +21,22 @@ public final class Writers {
   final Workers workers;
   final Descriptors descriptors;
   final DirtyLimit limit;
+  final LongToIntFunction nodeOf;
 
   private final boolean enabled;
-  private final boolean pinning;
+
   private final Consumer<? super IOException> errorListener;
   private final AtomicBoolean reportedNoThread = new AtomicBoolean();
 
   /** By the id of the file. Changed under this lock. */
-  private volatile AtomicReferenceArray<@Nullable WriteBehind> byId = new AtomicReferenceArray<>(16);
+  private volatile AtomicReferenceArray<@Nullable WriteBehind> byId =
+      new AtomicReferenceArray<>(16);
 
   /**
    * Makes none yet.
    *
    * @param enabled false if no thread of the pool's may write by itself
-   * @param pinning whether the pool has several nodes, so that a writer should run on that of its pages
+   * @param nodeOf gives the node on which the writer of a frame should run, or -1 for any
    */
   public Writers(
       PageWriter writer,
@@ -41,14 +44,14 @@ public final class Writers {
       Descriptors descriptors,
       DirtyLimit limit,
       boolean enabled,
-      boolean pinning,
+      LongToIntFunction nodeOf,
       Consumer<? super IOException> errorListener) {
     this.writer = writer;
     this.workers = workers;
     this.descriptors = descriptors;
     this.limit = limit;
     this.enabled = enabled;
-    this.pinning = pinning;
+    this.nodeOf = nodeOf;
     this.errorListener = errorListener;
   }
 
@@ -89,10 +92,6 @@ public final class Writers {
   /** Tells whether a page that is handed to a writer now would soon be on its way. */
   public boolean areAvailable() {
     return enabled && !workers.isExhausted();
-  }
-
-  boolean isPinning() {
-    return pinning;
   }
 
   /** Is told that a clean page has turned dirty in a frame. It is quick, and never throws. */
