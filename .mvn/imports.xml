@@ -6,7 +6,19 @@
   <subpackage name="internal">
     <disallow pkg="io.bufferpool.internal"/>
     <subpackage name="pool">
-      <allow pkg="io\.bufferpool\.internal\.(pool|restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(pool|jmx|channel|backup|advice|restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="jmx">
+      <allow pkg="io\.bufferpool\.internal\.(jmx|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="channel">
+      <allow pkg="io\.bufferpool\.internal\.(channel|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="backup">
+      <allow pkg="io\.bufferpool\.internal\.(backup|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="advice">
+      <allow pkg="io\.bufferpool\.internal\.(advice|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="restart">
       <allow pkg="io\.bufferpool\.internal\.(restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>

@@ -34,7 +34,10 @@ public interface AccessStats {
    */
   long heldPages();
 
-  /** Returns a new histogram of how long an operation took, each time, in nanoseconds. */
+  /**
+   * Returns a new histogram of how long an operation took, in nanoseconds. Reads of a single page are sampled, so
+   * their count is an estimate.
+   */
   Histogram latencyNanos(Operation operation);
 
   /** Returns how many sampled hits found their page on their thread's node. */

@@ -341,12 +341,14 @@ public interface BufferPool extends Closeable {
           "Only the builder of BufferPool.builder() has this setting");
     }
 
-    /** Sets whether each partition has a thread that cleans and evicts pages ahead of misses. On by default. */
+    /** Sets whether threads of the pool's write dirty victims, and misses evict in batches. On by default. */
     Builder backgroundWriter(boolean enabled);
 
     /**
-     * Sets the share of a partition's frames, above 0 and up to 1, past which its background writer
-     * cleans pages that are still in use, and a cursor pauses for up to 10 ms before it holds a clean page exclusively. After an upgrade or a try it pauses at its next move instead, and until then further tries for clean pages return false. The default is 1, which is no limit.
+     * Sets the share of a partition's frames that may be dirty, above 0 and up to 1. The default is 1, which is no
+     * limit. Past it, pages that are still in use are written too, and a cursor waits for one of its file's writes
+     * before it holds a clean page exclusively. A try fails when its own time is over. After an upgrade, the thread
+     * waits at its next move.
      */
     Builder dirtyLimit(double share);
 

@@ -24,11 +24,14 @@ public interface ChangeSet extends Closeable {
   }
 
   /**
-   * Adds the page that a cursor holds exclusively, before its first change. It then stays resident, and its holds need no {@link PageCursor#setLsn}.
-   * Does nothing if the set has the page. Never blocks.
+   * Adds the page that a cursor holds exclusively, before its first change. It then stays resident, and its holds need
+   * no {@link PageCursor#setLsn}. Does nothing if the set has the page. Never blocks.
    *
-   * @throws PoolExhaustedException if the pool's sets together would have more than an eighth of its frames, or 4 pages in a small pool. The set stays as it was
-   * @throws IllegalStateException if the set has ended, or the page is not held exclusively, has been changed under this hold, or is in another set
+   * @throws PoolExhaustedException if the pool's sets together would have more than an eighth of its frames, or 4
+   *     pages in a small pool, or would leave less than a sixteenth beside groups' minimums and kept pages. The set
+   *     stays as it was
+   * @throws IllegalStateException if the set has ended, or the page is not held exclusively, has been changed under
+   *     this hold, or is in another set
    * @throws IllegalArgumentException if the cursor is of another pool
    */
   void add(PageCursor page) throws PoolExhaustedException;

@@ -78,8 +78,9 @@ public interface PageStore extends Closeable {
   }
 
   /**
-   * Is called now and then while a thread waits for an asynchronous store. A store that gathers requests can send
-   * them here, and one that has results ready can complete their futures. It must neither block nor throw.
+   * Is called now and then while an asynchronous store has transfers in flight, on any thread. A store that gathers
+   * requests can send them here, and one that has results ready can complete their futures. It must neither block nor
+   * throw.
    */
   default void poll() {}
 

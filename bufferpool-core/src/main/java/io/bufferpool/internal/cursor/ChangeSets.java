@@ -1,5 +1,6 @@
 package io.bufferpool.internal.cursor;
 
+import java.util.logging.Logger;
 import io.bufferpool.ChangeSet;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PoolExhaustedException;
@@ -143,7 +144,7 @@ public final class ChangeSets {
       CachedFile file = member.entrance().file;
       // A close has dropped the page if it succeeds, and leaves it to be rolled back if it fails.
       if (!Backoff.until(
-          () -> !file.isClosing() || !PageState.isResident(file.table().state(member.page())),
+          () -> !file.extent().isClosing() || !PageState.isResident(file.table().state(member.page())),
           file.deadline())) {
         throw file.timeout(member.page(), file.deadline());
       }
@@ -155,7 +156,7 @@ public final class ChangeSets {
           cursor.markUnchanged();
           file.withheld().remove(member.page());
         } catch (IllegalStateException e) {
-          if (!file.isClosing()) {
+          if (!file.extent().isClosing()) {
             throw e;
           }
           return false;

@@ -225,7 +225,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   public final void release() {
     if (mode == ANNOUNCED) {
       hits.withdraw(readerSlot);
-    } else if (mode == EXCLUSIVE && entrance.file.isPlain() && hits.releaseDirty(entry)) {
+    } else if (mode == EXCLUSIVE && entrance.extent.isPlain() && hits.releaseDirty(entry)) {
       forgetExclusive();
     } else if (mode > STALE) {
       OutOfLine.release(this);
@@ -241,7 +241,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     }
     if (mode == EXCLUSIVE
         && (accountedFor || !entrance.logged)
-        && entrance.file.hasAllOf(page)
+        && entrance.extent.hasAllOf(page)
         && hits.releaseDirty(entry)) {
       forgetExclusive();
     } else if (mode != COUNTED || !hits.releaseCounted(entry)) {
@@ -339,12 +339,12 @@ public class Cursor implements PageCursor, HitPath.Visitor {
 
   @Override
   public final void writeOrExtend(long target) throws IOException {
-    entrance.slow.holdAnywhere(this, target, true, entrance.file.endOf(target));
+    entrance.slow.holdAnywhere(this, target, true, entrance.extent.endOf(target));
   }
 
   @Override
   public final void overwrite(long target) throws IOException {
-    entrance.slow.holdAnywhere(this, target, false, entrance.file.endOf(target));
+    entrance.slow.holdAnywhere(this, target, false, entrance.extent.endOf(target));
     fill(0, pageSize, (byte) 0);
     entrance.slow.forgetLsn(this);
     dirtiedByPool = !entrance.file.withheld().has(target);
@@ -434,7 +434,7 @@ public class Cursor implements PageCursor, HitPath.Visitor {
   /** Adds the hits so far to the statistics. */
   final void publishHits() {
     if (countdown != batch) {
-      entrance.file.countHere(Counter.HITS, batch - countdown);
+      entrance.file.meter().countHere(Counter.HITS, batch - countdown);
       batch = countdown;
     }
   }

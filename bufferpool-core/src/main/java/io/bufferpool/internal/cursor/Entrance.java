@@ -1,5 +1,6 @@
 package io.bufferpool.internal.cursor;
 
+import io.bufferpool.internal.file.Extent;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.support.Host;
@@ -15,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Entrance {
   final CachedFile file;
+ final Extent extent;
   final SlowPath slow;
   final HitPath hits;
   final boolean logged;
@@ -32,7 +34,7 @@ public final class Entrance {
 
   public Entrance(CachedFile file, SlowPath slow, boolean readOnly) {
     this.readOnly = readOnly;
-    this.file = file;
+    this.file = file; this.extent = file.extent();
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();
@@ -75,7 +77,7 @@ public final class Entrance {
     return !closed
         && !slow.observer.isOn()
         && !file.durability().hasFailed()
-        && !file.isRefusingHolds()
+        && !extent.isRefusingHolds()
         && debtors.isEmpty();
   }
 
@@ -112,11 +114,11 @@ public final class Entrance {
 
   /** Tells whether a hold that was just taken may be kept. */
   boolean mayKeepHold(long page) {
-    return file.mayHold(page) && !closed && !file.durability().hasFailed();
+    return extent.mayHold(page) && !closed && !file.durability().hasFailed();
   }
 
   public void checkOpen() {
-    if (closed || file.isClosing()) {
+    if (closed || extent.isClosing()) {
       throw file.closed();
     }
   }

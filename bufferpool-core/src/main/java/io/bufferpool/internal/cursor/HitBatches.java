@@ -63,8 +63,8 @@ final class HitBatches {
 
   /** Adds a cursor's estimate to the statistics, or with -1 takes it back. */
   static void count(Cursor cursor, int sign) {
-    cursor.entrance.file.countHere(Counter.ESTIMATED_HITS, (long) sign * cursor.estimate);
-    cursor.entrance.file.countHere(Counter.ESTIMATED_CURSORS, sign);
+    cursor.entrance.file.meter().countHere(Counter.ESTIMATED_HITS, (long) sign * cursor.estimate);
+    cursor.entrance.file.meter().countHere(Counter.ESTIMATED_CURSORS, sign);
   }
 
   /** Picks one hit in four to bias its page. The choice is scattered, so that no loop falls into step with it. */

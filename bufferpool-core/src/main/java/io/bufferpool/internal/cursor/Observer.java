@@ -2,7 +2,6 @@ package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.HoldTracker;
-import io.bufferpool.internal.policy.Adviser;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,24 +15,22 @@ public final class Observer {
   private final AtomicReference<@Nullable TraceRecorder> recorder = new AtomicReference<>();
 
   /** Sees only its sample of pages, which are kept off the hit path one by one. */
-  private volatile @Nullable Adviser adviser;
+  private volatile @Nullable PageSample sample;
 
   public Observer(@Nullable HoldTracker holds, @Nullable Chaos chaos) {
     this.holds = holds;
     this.chaos = chaos;
   }
 
-  public void setAdviser(Adviser value) {
-    adviser = value;
+  public void setSample(PageSample value) {
+    sample = value;
   }
 
-  public @Nullable Adviser adviser() {
-    return adviser;
-  }
 
-  /** Tells whether the page with a key is in the adviser's sample. */
+
+  /** Tells whether the page with a key is in the sample. */
   public boolean isSampled(long key) {
-    Adviser sampling = adviser;
+    PageSample sampling = sample;
     return sampling != null && sampling.samples(key);
   }
 
@@ -81,7 +78,7 @@ public final class Observer {
     if (recording != null) {
       recording.record(cursor.entrance.file, cursor.page, cursor.mode == Cursor.EXCLUSIVE);
     }
-    Adviser sampling = adviser;
+    PageSample sampling = sample;
     CachedFile file = cursor.entrance.file;
     if (sampling != null && cursor.promotes() && sampling.samples(file.key(cursor.page))) {
       file.table().divertNextHit(cursor.page, cursor.mode == Cursor.EXCLUSIVE);

@@ -69,7 +69,7 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
 
   private void landed(long position) {
     start = position & -pageSize;
-    limit = (int) Math.max(0, Math.min(pageSize, entrance.file.size() - start));
+    limit = (int) Math.max(0, Math.min(pageSize, entrance.extent.size() - start));
   }
 
   private boolean isInOnePage(long position, long length) {
@@ -279,7 +279,7 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
         int step = Math.min(count - done, limit - first);
         if (step <= 0) {
           throw new EOFException("A read must lie within the file: position=" + position
-              + ", bytes=" + count + ", size=" + entrance.file.size() + ", file=" + entrance.file);
+              + ", bytes=" + count + ", size=" + entrance.extent.size() + ", file=" + entrance.file);
         }
         copyFromPage(first, target, offset + done, step);
         peeks = validate() ? 0 : peeks + 1;

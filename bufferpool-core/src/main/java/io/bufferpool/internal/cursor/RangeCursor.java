@@ -36,7 +36,7 @@ abstract class RangeCursor extends Cursor {
   /** Moves to a page of a range that ends before another. Returns false if the page is outside the file. */
   public final boolean moveInRange(long target, long end, Access access) throws IOException {
     release();
-    if (!fetches(target, end) || !entrance.file.mayHold(target)) {
+    if (!fetches(target, end) || !entrance.extent.mayHold(target)) {
       return OutOfLine.moveIfInside(this, target, access);
     }
     Ahead reads = ahead == null ? new Ahead() : ahead;
@@ -75,7 +75,7 @@ abstract class RangeCursor extends Cursor {
         close();
         first = target;
         long wanted = throughRing && target == next ? Long.MAX_VALUE : rangeEnd;
-        end = Math.max(target + 1, Math.min(wanted, file.pageCount()));
+        end = Math.max(target + 1, Math.min(wanted, file.extent().pageCount()));
         int width = Math.max(1, allocator.framesFor(file) / 8);
         reading = new ScanWindow(
             loader,

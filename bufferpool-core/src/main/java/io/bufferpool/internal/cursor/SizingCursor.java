@@ -17,10 +17,10 @@ public final class SizingCursor extends RangeCursor {
 
   /** Puts bytes in a page and releases it, growing the file only as far as they go. */
   public void putExactly(long target, int offset, ByteBuffer bytes) throws IOException {
-    long end = entrance.file.position(target) + offset + bytes.remaining();
+    long end = entrance.extent.position(target) + offset + bytes.remaining();
     entrance.slow.holdAnywhere(this, target, bytes.remaining() < pageSize, end);
     putBytes(offset, bytes);
-    entrance.file.extendTo(end);
+    entrance.extent.extendTo(end);
     keepLength();
     release();
   }
@@ -39,7 +39,7 @@ public final class SizingCursor extends RangeCursor {
 
   /** Lets a truncation that refuses some page end, after which the page is there or gone. */
   public void awaitShapeChange() throws IOException {
-    entrance.file.deadline().lock(entrance.file.shapeLock(), "a change of the file's length");
-    entrance.file.shapeLock().unlock();
+    entrance.file.deadline().lock(entrance.extent.shapeLock(), "a change of the file's length");
+    entrance.extent.shapeLock().unlock();
   }
 }

@@ -31,7 +31,6 @@ import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.LogGate;
-import io.bufferpool.internal.write.PageWriter;
 import io.bufferpool.internal.write.Writers;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,7 @@ public final class SlowPath {
   private final Residents residents;
   final PageLoader loader;
   final Writers writers;
-  final PageWriter writer;
+  
   private final LogGate gate;
   private final @Nullable Sampler sampler;
   private final HitBatches batches;
@@ -70,8 +69,7 @@ public final class SlowPath {
       FrameAllocator allocator,
       PageLoader loader,
       Writers writers,
-      PageWriter writer,
-      @Nullable Sampler sampler,
+      LogGate gate, @Nullable Sampler sampler,
       Observer observer) {
     this.frames = frames;
     this.descriptors = new Descriptors(frames);
@@ -81,8 +79,7 @@ public final class SlowPath {
     this.allocator = allocator;
     this.loader = loader;
     this.writers = writers;
-    this.writer = writer;
-    this.gate = writer.gate();
+    this.gate = gate;
     this.sampler = sampler;
     this.batches = new HitBatches(sampler != null);
     this.observer = observer;
@@ -149,7 +146,7 @@ public final class SlowPath {
       return true;
     }
     cursor.entrance.checkOpen();
-    if (target < 0 || target >= cursor.entrance.file.pageCount()) {
+    if (target < 0 || target >= cursor.entrance.extent.pageCount()) {
       throw cursor.entrance.file.outside(target);
     }
     return false;
@@ -158,7 +155,7 @@ public final class SlowPath {
   /** Tells whether the dirty limit keeps a try from a page. */
   private boolean isBarred(Cursor cursor, long target, Access access) {
     CachedFile file = cursor.entrance.file;
-    return access == Access.EXCLUSIVE && writers.bar(file, target) && file.mayHold(target);
+    return access == Access.EXCLUSIVE && writers.bar(file, target) && file.extent().mayHold(target);
   }
 
   /** Holds a page exclusively. If it is past the end, the file grows to {@code length} first. */
@@ -249,17 +246,17 @@ public final class SlowPath {
     CachedFile file = cursor.entrance.file;
     Deadline deadline = miss.search().deadline();
     while (true) {
-      boolean inside = file.mayHold(target);
+      boolean inside = file.extent().mayHold(target);
       cursor.entrance.checkOpen();
       file.durability().check();
       if (!inside) {
-        if (target < 0 || target >= file.pageCount()) {
+        if (target < 0 || target >= file.extent().pageCount()) {
           cursor.entrance.checkOpen();
           return Outcome.OUTSIDE_FILE;
         }
         // A truncation has the page barred. It may yet fail, and must then have changed nothing.
         if (!Backoff.until(
-            () -> file.mayHold(target) || target >= file.pageCount() || file.isClosing(),
+            () -> file.extent().mayHold(target) || target >= file.extent().pageCount() || file.extent().isClosing(),
             deadline)) {
           return Outcome.BUSY;
         }
@@ -271,7 +268,7 @@ public final class SlowPath {
           : hit(cursor, target, access, state)) {
         return Outcome.ARRIVED;
       }
-      if (state == PageState.BUSY && file.mayHold(target) && deadline.hasPassed()) {
+      if (state == PageState.BUSY && file.extent().mayHold(target) && deadline.hasPassed()) {
         return Outcome.BUSY;
       }
     }
@@ -282,14 +279,14 @@ public final class SlowPath {
     if (state != PageState.BUSY || deadline.isTry()) {
       return state;
     }
-    file.countHere(Counter.LATCH_WAITS, 1);
+    file.meter().countHere(Counter.LATCH_WAITS, 1);
     long start = Host.nanoTime();
     state = file.latches().acquire(target, access, deadline, () -> {
       file.io()
           .poll(); // The page may be loading for a thread that has gone off to do something else.
-      return !file.mayHold(target);
+      return !file.extent().mayHold(target);
     });
-    file.recordSince(Distribution.LATCH_WAIT, start);
+    file.meter().recordSince(Distribution.LATCH_WAIT, start);
     return state;
   }
 
@@ -318,7 +315,7 @@ public final class SlowPath {
     }
     observer.arrived(cursor);
     if (cursor.hasLoadedAhead()) {
-      file.countHere(Counter.MISSES, 1);
+      file.meter().countHere(Counter.MISSES, 1);
     } else if (--cursor.countdown <= 0) {
       batches.ended(cursor);
       cursor.publishHits();
@@ -463,7 +460,7 @@ public final class SlowPath {
     cursor.changed =
         cursor.changed && !file.withheld().has(cursor.page); // Its set's commit will dirty it.
     if (cursor.changed) {
-      file.extendTo(file.endOf(cursor.page));
+      file.extent().extendTo(file.extent().endOf(cursor.page));
       if (file.isLogged() && !cursor.accountedFor) {
         file.durability()
             .fail(new IllegalStateException("page " + cursor.page

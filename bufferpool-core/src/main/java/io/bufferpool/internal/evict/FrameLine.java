@@ -31,11 +31,11 @@ final class FrameLine {
   long take(CachedFile file, Deadline deadline, Attempt attempt) throws IOException {
     long address = Partition.NO_FRAME;
     if (!deadline.isTry()) {
-      file.countHere(Counter.FRAME_WAITS, 1);
+      file.meter().countHere(Counter.FRAME_WAITS, 1);
     }
     try (WaitLines.Place place = lines.place(THE_LINE, deadline)) {
       try {
-        while (address == Partition.NO_FRAME && !deadline.hasPassed() && !file.isClosing()) {
+        while (address == Partition.NO_FRAME && !deadline.hasPassed() && !file.extent().isClosing()) {
           if (!place.takeTurn()) {
             place.pause();
           } else if ((address = attempt.take(() -> leave(place))) == Partition.NO_FRAME

@@ -117,9 +117,9 @@ public final class Residents {
     partition.usageChanged(partition.frame(address), 0, usage);
     history.loaded(partition.index());
     enter(file, address, true);
-    file.count(partition.counters(), Counter.ALLOCATIONS, 1);
+    file.meter().count(partition.counters(), Counter.ALLOCATIONS, 1);
     if (partition.index() != home.index()) {
-      file.count(home.counters(), Counter.BORROWED, 1);
+      file.meter().count(home.counters(), Counter.BORROWED, 1);
     }
     return partition.noteLoad();
   }
@@ -243,7 +243,7 @@ public final class Residents {
       victim.partition().evictor().evicted(key, victim.usage());
     }
     remove(victim.file(), victim.page(), victim.address());
-    victim.file().count(victim.partition().counters(), Counter.EVICTIONS, 1);
+    victim.file().meter().count(victim.partition().counters(), Counter.EVICTIONS, 1);
   }
 
   /** Moves a seized page to a frame, and that frame's seized page, if it has one, the other way. */
@@ -280,7 +280,7 @@ public final class Residents {
     file.dirty().add(page);
     long before = file.latches().releaseExclusive(page, true, keepShared);
     if (!PageState.isDirty(before)) {
-      file.countAt(address, Counter.DIRTY, 1);
+      file.meter().countAt(address, Counter.DIRTY, 1);
       writers.dirtied(file, address);
     }
   }
@@ -292,11 +292,11 @@ public final class Residents {
     partition.usageChanged(partition.frame(address), PageState.usage(last), 0);
     enter(file, address, false);
     if (PageState.isDirty(last)) {
-      file.count(partition.counters(), Counter.DIRTY, -1);
+      file.meter().count(partition.counters(), Counter.DIRTY, -1);
       file.dirty().settle(page);
     }
     if (PageState.isUntouched(last) && descriptors.get(address, Field.AHEAD_SINCE) != 0) {
-      file.count(partition.counters(), Counter.READ_AHEAD_UNUSED, 1);
+      file.meter().count(partition.counters(), Counter.READ_AHEAD_UNUSED, 1);
     }
   }
 
@@ -305,7 +305,7 @@ public final class Residents {
     long address = file.table().address(page);
     remove(file, page, address);
     free(address);
-    file.counters().add(Counter.DROPS, 1);
+    file.meter().counters().add(Counter.DROPS, 1);
   }
 
   /** Stops keeping a range of pages, and lets the hands see their frames again. */

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.file;
 
+import io.bufferpool.internal.stats.FileMeter;
 import io.bufferpool.FileChangedException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
@@ -7,8 +8,6 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.io.IoQueue;
 import io.bufferpool.internal.io.IoSystem;
-import io.bufferpool.internal.stats.Counter;
-import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Figures;
@@ -22,26 +21,25 @@ import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** One open file, shared by all handles on it: its store, page table and length. */
+/** One open file, shared by all handles on it: its store, its page table and the other parts that belong to it. */
 public final class CachedFile {
   /** This is long enough for a waiter to close a page's gate. */
   private static final long POLL_NANOS = 4_000_000;
 
-  private final Ledger ledger;
+  
   private final HoldTracker holds;
   private final long timeoutNanos;
   private final int id;
+  private final Extent extent;
   private final PageStore store;
   private final FileOptions options;
 
   private final long keySalt;
   private final Hooks hooks;
   private final boolean logged;
-  private final Counters counters;
+  private final FileMeter meter;
   private final int pageShift;
   private final PageTable table;
   private final Latches latches;
@@ -53,26 +51,21 @@ public final class CachedFile {
   private final KeptPages kept = new KeptPages();
   private final @Nullable Group group;
   private final AtomicInteger loadingAhead = new AtomicInteger();
-  private final ReentrantLock shapeLock = new ReentrantLock();
-  private final AtomicLong size;
 
-  /**
-   * Pages from here up cannot be held or loaded. A thread checks it after taking a hold or claim,
-   * and whoever lowers it then looks for holds, so one of the two sees the other.
-   */
-  private volatile long holdLimit;
 
-  /** Cleared under the exclusive hold of the page that the file then ends in, whose release publishes it. */
-  private boolean plain;
+
+
+
+
 
   // Set while the file is being opened.
   private volatile boolean repairable;
   private volatile long lsnAtOpen;
 
-  private volatile boolean closing;
+
   private volatile boolean deleted;
-  private volatile boolean refusingHolds;
-  private volatile Runnable onRefusal = () -> {};
+
+
 
   CachedFile(
       int id,
@@ -88,10 +81,10 @@ public final class CachedFile {
       int pageSize,
       boolean logged,
       long timeoutNanos) {
-    this.ledger = ledger;
+    
     this.holds = holds;
     this.timeoutNanos = timeoutNanos;
-    this.counters = new Counters(1, pageSize); // Coarser than a partition's, since files are many.
+    this.meter = new FileMeter(ledger, pageSize);
 
     this.options = options;
     this.keySalt = Hashing.mix(serial);
@@ -101,24 +94,23 @@ public final class CachedFile {
     this.table = latches.table();
     this.latches = latches;
     this.durability = new Durability(store, this::timedForce, !options.readOnly());
-    this.io = new IoQueue(ioSystem, store, size, options, counters);
+    this.io = new IoQueue(ioSystem, store, size, options, meter.counters());
 
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
     this.logged = logged;
     this.group = group;
     this.lsnOffset = options.lsnOffset().orElse(-1);
-    // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to
-    // judge.
-    this.size = new AtomicLong(hasWholePages() && size > 0 ? endOf(pagesIn(size) - 1) : size);
-    this.holdLimit = pagesIn(size);
-    this.plain = !logged && size % pageSize == 0;
+    this.extent = new Extent(size, pageSize, logged, hasWholePages(), latches);
   }
 
   /** Returns its number among the open files, which is reused after it closes. */
   public int id() {
     return id;
   }
+
+  public Extent extent() {
+ return extent; }
 
   public PageStore store() {
     return store;
@@ -139,7 +131,7 @@ public final class CachedFile {
 
   /** Marks an absent page as being loaded by the caller, as {@link PageTable#claim} does. */
   public boolean claim(long page) {
-    boolean claimed = table.claim(page, pageCount());
+    boolean claimed = table.claim(page, extent.pageCount());
     if (claimed && group != null) {
       group.count(1);
     }
@@ -165,7 +157,7 @@ public final class CachedFile {
 
   /** Copies its counters. */
   public Figures figures() {
-    return counters.snapshot(() -> {
+    return meter.counters().snapshot(() -> {
       long[] held = {0};
       table.forEachResident(
           (page, state, address) -> held[0] += latches.isHeld(page, state, address) ? 1 : 0);
@@ -178,22 +170,15 @@ public final class CachedFile {
     return Hashing.mix(keySalt + page);
   }
 
-  public Counters counters() {
-    return counters;
-  }
 
-  /** Counts something for this file and for a partition. */
-  public void count(Counters partition, Counter counter, long delta) {
-    counters.add(counter, delta);
-    partition.add(counter, delta);
-  }
 
-  /** Counts something for this file and for the partition of a frame. */
-  public void countAt(long address, Counter counter, long delta) {
-    count(ledger.at(address), counter, delta);
-  }
 
-  public PageTable table() {
+
+
+
+  public FileMeter meter() { return meter; }
+
+ public PageTable table() {
     return table;
   }
 
@@ -270,11 +255,7 @@ public final class CachedFile {
     lsnAtOpen = lsn;
   }
 
-  /** Returns how many of its pages are cached. Two counts are read in turn, so it may be a moment out of date. */
-  public long residentPages() {
-    long gone = counters.get(Counter.EVICTIONS) + counters.get(Counter.DROPS);
-    return counters.get(Counter.ALLOCATIONS) - gone;
-  }
+
 
   public Hooks hooks() {
     return hooks;
@@ -289,31 +270,19 @@ public final class CachedFile {
     return durability;
   }
 
-  /** Returns the lock under which the page count changes. Never wait for a frame under it. */
-  public ReentrantLock shapeLock() {
-    return shapeLock;
-  }
 
-  public long size() {
-    return size.get();
-  }
 
-  public long pageCount() {
-    return pagesIn(size.get());
-  }
+
+
+
 
   public int pageSize() {
     return 1 << pageShift;
   }
 
-  public long position(long page) {
-    return page << pageShift;
-  }
 
-  /** Returns how many bytes of a run of pages lie within the file. */
-  public int bytesIn(long firstPage, int pages) {
-    return (int) Math.max(0, Math.min((long) pages << pageShift, size.get() - position(firstPage)));
-  }
+
+
 
   /** Throws if the file has failed. A file that was cut short from outside fails now, before a write can hide the loss.
    * @param afresh whether a recent look at its length is not enough */
@@ -338,24 +307,16 @@ public final class CachedFile {
       io.length().check();
       store.force();
     } finally {
-      recordSince(Distribution.FORCE, start);
+      meter.recordSince(Distribution.FORCE, start);
       if (event != null) {
         event.finish(Distribution.FORCE, store, -1, 0);
       }
     }
   }
 
-  /** Records a latency for this file and for the calling thread's partition. */
-  public void recordSince(Distribution kind, long startNanos) {
-    long nanos = Host.nanoTime() - startNanos;
-    counters.record(kind, nanos);
-    ledger.here().record(kind, nanos);
-  }
 
-  /** Counts something for this file and for the calling thread's partition. */
-  public void countHere(Counter counter, long delta) {
-    count(ledger.here(), counter, delta);
-  }
+
+
 
   public boolean isLogged() {
     return logged;
@@ -379,49 +340,21 @@ public final class CachedFile {
     return store instanceof FileStore local ? local.realPath().toString() : store.toString();
   }
 
-  /** Tells whether a page is inside the file, and the file is not closing. */
-  public boolean mayHold(long page) {
-    return page >= 0 && page < holdLimit;
-  }
 
-  /** Returns a bound on the pages that may be held. While the file grows, that is ahead of its page count. */
-  public long holdablePages() {
-    return Math.max(holdLimit, pageCount());
-  }
 
-  public boolean isClosing() {
-    return closing;
-  }
 
-  /** Returns the position after a page's last byte. */
-  public long endOf(long page) {
-    long lastByte = position(page) + (1 << pageShift) - 1;
-    return Math.max(lastByte, lastByte + 1);
-  }
 
-  /** Tells whether a change to a dirty page can never need a log record or lengthen the file. */
-  public boolean isPlain() {
-    return plain;
-  }
 
-  private void noteLength(long length) {
-    if (length % pageSize() != 0) {
-      plain = false;
-    }
-  }
 
-  /** Tells whether a page lies wholly within the file. */
-  public boolean hasAllOf(long page) {
-    return page < size.get() >>> pageShift;
-  }
 
-  /** Extends the file to a length that ends in a page which the caller holds exclusively. */
-  public void extendTo(long length) {
-    if (length > size.get()) {
-      noteLength(length);
-      size.accumulateAndGet(length, Math::max);
-    }
-  }
+
+
+
+
+
+
+
+
 
   /** Throws unless the file can grow to have this page, whole. */
   public void checkAddressable(long page) throws IOException {
@@ -431,52 +364,22 @@ public final class CachedFile {
     }
   }
 
-  /** Grows the file by whole or partial pages. The caller has the shape lock. */
-  public void grow(long length) {
-    holdLimit = pagesIn(length); // First, so that a page within the count can always be held.
-    extendTo(length);
-  }
 
-  /** Refuses holds from a page up. The caller has the shape lock. */
-  public void limitHolds(long pages) {
-    holdLimit = pages;
-    refusingHolds = pages < pageCount();
-    onRefusal.run();
-    latches.wakeAll();
-  }
 
-  /** Tells whether some page within the file may not be held. */
-  public boolean isRefusingHolds() {
-    return refusingHolds;
-  }
 
-  /** Sets what runs whenever {@link #isRefusingHolds} may have changed. Call it before the file is used. */
-  public void onRefusal(Runnable action) {
-    onRefusal = action;
-  }
 
-  /** Shortens the file. The caller has the shape lock, and every page that is cut. */
-  public void shrinkTo(long length) {
-    noteLength(length);
-    size.set(length);
-  }
 
-  /** Refuses new holds, under the shape lock, or allows them again. */
-  public void setClosing(boolean value) {
-    // In this order, a refused thread never takes a closing file for a short one.
-    if (value) {
-      closing = true;
-      limitHolds(0);
-    } else {
-      limitHolds(pageCount());
-      closing = false;
-    }
-  }
+
+
+
+
+
+
 
   public IndexOutOfBoundsException outside(long page) {
     return new IndexOutOfBoundsException(
         "A page number must be from 0 to below the page count: page=" + page + ", pageCount="
-            + pageCount() + ", file=" + this + ". Add pages with allocate() or writeOrExtend()");
+            + extent.pageCount() + ", file=" + this + ". Add pages with allocate() or writeOrExtend()");
   }
 
   public IllegalStateException closed() {
@@ -514,9 +417,7 @@ public final class CachedFile {
         + ", or make the pool larger");
   }
 
-  private long pagesIn(long bytes) {
-    return (bytes + (1 << pageShift) - 1) >>> pageShift;
-  }
+
 
   @Override
   public String toString() {

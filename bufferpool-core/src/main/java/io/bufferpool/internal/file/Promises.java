@@ -76,7 +76,7 @@ public final class Promises {
   }
 
   public synchronized void keep(CachedFile file, long from, long to) {
-    if (file.isClosing()) {
+    if (file.extent().isClosing()) {
       throw file.closed();
     }
     if (from < to) {

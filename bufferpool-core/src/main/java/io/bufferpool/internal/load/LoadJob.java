@@ -68,10 +68,10 @@ final class LoadJob implements ReadStream.Listener {
 
   @Override
   public void skipped(long page) {
-    if (insists && !file.isClosing() && page < file.pageCount()) {
+    if (insists && !file.extent().isClosing() && page < file.extent().pageCount()) {
       left.add(page);
     } else if (insists) {
-      failure.compareAndSet(null, file.isClosing() ? file.closed() : file.outside(page));
+      failure.compareAndSet(null, file.extent().isClosing() ? file.closed() : file.outside(page));
     }
   }
 
@@ -111,7 +111,7 @@ final class LoadJob implements ReadStream.Listener {
       failures.set(0);
       patience.restart(file.timeoutNanos());
     }
-    if (file.isClosing() || failures.get() >= MAX_FAILURES) {
+    if (file.extent().isClosing() || failures.get() >= MAX_FAILURES) {
       if (insists && (stream.seen() < pages.count() || !left.isEmpty())) {
         failure.compareAndSet(null, file.closed());
       }

@@ -101,8 +101,8 @@ public final class PageLoader {
 
     private void read(CachedFile file, long page, long address) throws IOException {
       frames[0] = address;
-      position = file.position(page);
-      bytes = file.bytesIn(page, 1);
+      position = file.extent().position(page);
+      bytes = file.extent().bytesIn(page, 1);
       file.io().run(this);
       Failures.rethrow(failure);
     }
@@ -131,7 +131,7 @@ public final class PageLoader {
     long address = Partition.NO_FRAME;
     boolean installed = false;
     try {
-      if (!file.mayHold(page)) {
+      if (!file.extent().mayHold(page)) {
         return false;
       }
       address = takeFrame(file, page, allocator, search);
@@ -143,7 +143,7 @@ public final class PageLoader {
       }
       residents.install(file, page, address, search);
       installed = true;
-      file.count(partitions.home(search.site()).counters(), Counter.MISSES, read ? 1 : 0);
+      file.meter().count(partitions.home(search.site()).counters(), Counter.MISSES, read ? 1 : 0);
       return true;
     } finally {
       if (!installed) {
@@ -220,8 +220,8 @@ public final class PageLoader {
       home = partitions.home(owner.site());
       node = owner.site().node();
       first = firstPage;
-      position = file.position(first);
-      bytes = file.bytesIn(first, pages);
+      position = file.extent().position(first);
+      bytes = file.extent().bytesIn(first, pages);
       countAhead(file, pages);
       owner.began();
       return pages;
@@ -233,11 +233,11 @@ public final class PageLoader {
       pages = 0;
       try {
         while (pages < maxPages
-            && file.mayHold(firstPage + pages)
+            && file.extent().mayHold(firstPage + pages)
             && file.claim(firstPage + pages)) {
           long page = firstPage + pages;
           frames[pages++] = Partition.NO_FRAME;
-          if (!file.mayHold(page)
+          if (!file.extent().mayHold(page)
               || (frames[pages - 1] = owner.takeFrame(page)) == Partition.NO_FRAME) {
             pages--;
             file.remove(page);
@@ -283,7 +283,7 @@ public final class PageLoader {
       }
       Partition homePartition = Objects.requireNonNull(home);
       residents.installAhead(file, page, address, node, homePartition, owner.standing());
-      file.count(homePartition.counters(), Counter.READ_AHEAD, 1);
+      file.meter().count(homePartition.counters(), Counter.READ_AHEAD, 1);
       file.latches().releaseExclusive(page);
       return null;
     }
@@ -323,14 +323,14 @@ public final class PageLoader {
       FrameSearch search)
       throws IOException {
     search.setSite(partitions.sites().current());
-    long address = takeFrame(file, Math.max(wanted, file.pageCount()), supply, search);
+    long address = takeFrame(file, Math.max(wanted, file.extent().pageCount()), supply, search);
     boolean installed = false;
     try {
       frames.zero(address);
-      search.deadline().lock(file.shapeLock(), "another change of the file's length");
+      search.deadline().lock(file.extent().shapeLock(), "another change of the file's length");
       try {
-        long page = wanted == AT_END ? file.pageCount() : wanted;
-        if (page < file.pageCount()) {
+        long page = wanted == AT_END ? file.extent().pageCount() : wanted;
+        if (page < file.extent().pageCount()) {
           return AT_END;
         }
         claimPastEnd(file, page, search.deadline());
@@ -340,10 +340,10 @@ public final class PageLoader {
           residents.installUnaccessed(file, page, address, search.site());
         }
         installed = true;
-        file.grow(wanted == AT_END ? file.endOf(page) : length);
+        file.extent().grow(wanted == AT_END ? file.extent().endOf(page) : length);
         return page;
       } finally {
-        file.shapeLock().unlock();
+        file.extent().shapeLock().unlock();
       }
     } finally {
       if (!installed && !frames.isClosed()) {
@@ -354,7 +354,7 @@ public final class PageLoader {
 
   private static void claimPastEnd(CachedFile file, long page, Deadline deadline)
       throws IOException {
-    if (file.isClosing()) {
+    if (file.extent().isClosing()) {
       throw file.closed();
     }
     file.checkAddressable(page);
@@ -371,7 +371,7 @@ public final class PageLoader {
     if (address != Partition.NO_FRAME) {
       return address;
     }
-    if (file.isClosing()) {
+    if (file.extent().isClosing()) {
       throw file.closed();
     }
     throw file.exhausted(page, search.deadline(), allocator.frames(), search.awaited());

@@ -143,7 +143,7 @@ public final class Prefetcher {
     LoadJob job = new LoadJob(
         loader,
         file,
-        Pages.range(0, Math.min(file.pageCount(), allocator.framesFor(file))),
+        Pages.range(0, Math.min(file.extent().pageCount(), allocator.framesFor(file))),
         supply,
         Standing.FAVOURED,
         sites.current(),

@@ -118,7 +118,7 @@ public final class Migrator {
     try {
       if (seized) {
         residents.exchange(page, colder, to);
-        page.file().count(target.counters(), Counter.MIGRATIONS, 1);
+        page.file().meter().count(target.counters(), Counter.MIGRATIONS, 1);
       }
       return seized;
     } finally {

@@ -9,13 +9,12 @@ import io.bufferpool.PagedFile;
 import io.bufferpool.ParallelScan;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
-import io.bufferpool.internal.cursor.Backup;
+import io.bufferpool.internal.backup.Backup;
 import io.bufferpool.internal.cursor.Cursor;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.PeekingReader;
 import io.bufferpool.internal.cursor.Scan;
 import io.bufferpool.internal.cursor.SharedRange;
-import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.load.Pages;
@@ -73,10 +72,8 @@ final class FileHandle implements PagedFile {
     return new PeekingReader(entrance, Objects.requireNonNull(ring, "ring"));
   }
 
-  SizingCursor sizingCursor() {
-    checkOpen();
-    return new SizingCursor(entrance);
-  }
+  Entrance entrance() {
+ return entrance; }
 
   @Override
   public PageCursor read(long page) throws IOException {
@@ -195,34 +192,34 @@ final class FileHandle implements PagedFile {
   @Override
   public int nodeOf(long page) {
     checkOpen();
-    return file.mayHold(page) && PageState.isResident(file.table().state(page))
+    return file.extent().mayHold(page) && PageState.isResident(file.table().state(page))
         ? residents.partitions().of(file.table().address(page)).node()
         : -1;
   }
 
   private void checkPage(long page) {
-    if (page < 0 || page >= file.pageCount()) {
+    if (page < 0 || page >= file.extent().pageCount()) {
       throw file.outside(page);
     }
   }
 
   private void checkRange(long from, long to) {
     checkOpen();
-    if (from < 0 || from > to || to > file.pageCount()) {
+    if (from < 0 || from > to || to > file.extent().pageCount()) {
       throw new IndexOutOfBoundsException(
           "A range needs 0 <= from <= to <= pageCount, and leaves out its end: from=" + from
-              + ", to=" + to + ", pageCount=" + file.pageCount() + ", file=" + file);
+              + ", to=" + to + ", pageCount=" + file.extent().pageCount() + ", file=" + file);
     }
   }
 
   @Override
   public long pageCount() {
-    return file.pageCount();
+    return file.extent().pageCount();
   }
 
   @Override
   public long size() {
-    return file.size();
+    return file.extent().size();
   }
 
   @Override
@@ -242,7 +239,7 @@ final class FileHandle implements PagedFile {
 
   @Override
   public long residentPages() {
-    return file.residentPages();
+    return file.meter().residentPages();
   }
 
   @Override
@@ -278,7 +275,7 @@ final class FileHandle implements PagedFile {
       throw new IllegalArgumentException(
           "A copy cannot go to " + target + ", which is open in the pool; give another store");
     }
-    Backup.copy(entrance, target);
+    Backup.copy(entrance, flusher.writer(), target);
   }
 
   @Override

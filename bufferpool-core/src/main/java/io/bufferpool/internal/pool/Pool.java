@@ -1,5 +1,6 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.internal.jmx.PoolBean;
 import io.bufferpool.BufferPool;
 import io.bufferpool.ChangeSet;
 import io.bufferpool.Eviction;
@@ -38,7 +39,7 @@ import io.bufferpool.internal.memory.Platforms;
 import io.bufferpool.internal.memory.Sites;
 import io.bufferpool.internal.migrate.Migrator;
 import io.bufferpool.internal.migrate.Sampler;
-import io.bufferpool.internal.policy.Adviser;
+import io.bufferpool.internal.advice.Adviser;
 import io.bufferpool.internal.restart.WarmRestart;
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
@@ -95,8 +96,10 @@ final class Pool implements BufferPool {
   private final Groups groups;
   private volatile @Nullable PoolBean bean;
 
-  /** The counters when the present adviser was made. */
-  private volatile @Nullable PoolStats adviceSince;
+  private volatile @Nullable Advising advising;
+
+  /** An adviser, and the counters when it was made. */
+  private record Advising(Adviser adviser, PoolStats since) {}
 
   /** Gets the memory and builds a pool on it. If that fails, the memory goes back. */
   static Pool build(Settings settings) {
@@ -218,9 +221,7 @@ final class Pool implements BufferPool {
         residents,
         allocator,
         loader,
-        writers,
-        writer,
-        newSampler(settings, residents),
+        writers, gate, newSampler(settings, residents),
         observer);
     changeSets = new ChangeSets(slow, files.promises());
     inspector = new Inspector(frames, residents, allocator.balancer());
@@ -270,8 +271,10 @@ final class Pool implements BufferPool {
   }
 
   private void startAdvice() {
-    adviceSince = stats();
-    observer.setAdviser(new Adviser(eviction, frameCount, frames.pageSize()));
+    PoolStats since = stats();
+    Adviser fresh = new Adviser(eviction, frameCount, frames.pageSize());
+ observer.setSample(fresh);
+ advising = new Advising(fresh, since);
   }
 
   private List<Partition> newPartitions(
@@ -365,7 +368,7 @@ final class Pool implements BufferPool {
       int before = frameCount;
       resizer.resize(bytes);
       frameCount = (int) (bytes / frames.pageSize());
-      if (adviceSince != null && frameCount != before) {
+      if (advising != null && frameCount != before) {
         startAdvice();
       }
     });
@@ -387,13 +390,10 @@ final class Pool implements BufferPool {
 
   @Override
   public List<SizeAdvice> advice() {
-    PoolStats before = adviceSince;
-    Adviser adviser = observer.adviser();
-    if (before == null || adviser == null) {
+    Advising now = advising; if (now == null) {
       return List.of();
     }
-    PoolStats since = stats().minus(before);
-    return adviser.advice(since.hits(), since.misses());
+    PoolStats since = stats().minus(now.since()); return now.adviser().advice(since.hits(), since.misses());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.bufferpool.internal.pool;
 
+import io.bufferpool.internal.channel.ChannelLocks;
+import io.bufferpool.internal.channel.PagedChannel;
 import io.bufferpool.FileInUseException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PagedFile;
@@ -91,7 +93,7 @@ final class SharedFile {
     this.storeIdentity = identity;
     this.onClosed = onClosed;
     file.durability().onFailure(this::failed);
-    file.onRefusal(this::refreshHandles);
+    file.extent().onRefusal(this::refreshHandles);
   }
 
   CachedFile file() {
@@ -203,7 +205,7 @@ final class SharedFile {
     try {
       owner.checkOpen();
       FileHandle own = addHandle(null, owner.isReadOnly());
-      PagedChannel channel = new PagedChannel(flusher, file, own, channelLocks);
+      PagedChannel channel = new PagedChannel(flusher, own, own.entrance(), channelLocks);
       channelOwners.put(own, owner);
       channelsByOwner.computeIfAbsent(owner, key -> new HashSet<>()).add(own);
       channels.put(own, channel);
@@ -381,7 +383,7 @@ final class SharedFile {
         all.drop(residents);
       }
     } catch (Throwable e) {
-      file.setClosing(false);
+      file.extent().setClosing(false);
       throw e;
     }
     remove(List.copyOf(handles));
@@ -401,11 +403,11 @@ final class SharedFile {
 
   /** Nothing changes the file's length once it is closing, so undoing this needs no lock. */
   private void setClosing() throws PoolTimeoutException {
-    file.deadline().lock(file.shapeLock(), "a change of the file's length");
+    file.deadline().lock(file.extent().shapeLock(), "a change of the file's length");
     try {
-      file.setClosing(true);
+      file.extent().setClosing(true);
     } finally {
-      file.shapeLock().unlock();
+      file.extent().shapeLock().unlock();
     }
   }
 

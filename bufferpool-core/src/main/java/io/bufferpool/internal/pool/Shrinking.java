@@ -44,14 +44,14 @@ final class Shrinking {
   void truncate(long size) throws IOException {
     boolean withinPage = size % file.pageSize() != 0;
     long pages = size / file.pageSize() + (withinPage ? 1 : 0);
-    try (SizingCursor last = handle.sizingCursor()) {
-      while (size < file.size()) {
+    try (SizingCursor last = new SizingCursor(handle.entrance())) {
+      while (size < file.extent().size()) {
         last.release();
         lengthenStore(last, size, pages - 1);
         if (!withinPage) {
-          file.deadline().lock(file.shapeLock(), "another change of the file's length");
+          file.deadline().lock(file.extent().shapeLock(), "another change of the file's length");
         } else if (!last.moveIfInside(pages - 1, Access.EXCLUSIVE)
-            || !file.shapeLock().tryLock()) {
+            || !file.extent().shapeLock().tryLock()) {
           last.release(); // The lock's owner may be a deeper cut, which waits for this page.
           last.awaitShapeChange();
           continue;
@@ -60,12 +60,12 @@ final class Shrinking {
           handle.checkOpen();
           file.durability().check();
           // Another truncation may have shortened the store since the first look.
-          if (size < file.size() && file.store().size() >= size) {
+          if (size < file.extent().size() && file.store().size() >= size) {
             cut(size, pages, withinPage ? last : null);
             return;
           }
         } finally {
-          file.shapeLock().unlock();
+          file.extent().shapeLock().unlock();
         }
       }
     }
@@ -91,12 +91,12 @@ final class Shrinking {
 
   /** Asks under the shape lock, which a close waits for before it closes the store. */
   private boolean storeEndsBefore(long size) throws IOException {
-    file.deadline().lock(file.shapeLock(), "another change of the file's length");
+    file.deadline().lock(file.extent().shapeLock(), "another change of the file's length");
     try {
       handle.checkOpen();
-      return size < file.size() && file.store().size() < size;
+      return size < file.extent().size() && file.store().size() < size;
     } finally {
-      file.shapeLock().unlock();
+      file.extent().shapeLock().unlock();
     }
   }
 
@@ -107,19 +107,19 @@ final class Shrinking {
         throw file.timeout(pages - 1, deadline);
       }
     }
-    file.limitHolds(pages);
+    file.extent().limitHolds(pages);
     try (SeizedPages cutOff = SeizedPages.from(file, pages)) {
       file.withheld().checkNoneIn(last == null ? pages : pages - 1, Long.MAX_VALUE);
       flusher.shrink(file, /* deleting= */ false, () -> file.io().length().truncate(size));
       file.durability().wrote(0);
-      file.shrinkTo(size);
+      file.extent().shrinkTo(size);
       residents.files().promises().unkeep(file, pages, Long.MAX_VALUE);
       cutOff.drop(residents);
       if (last != null) {
-        last.zeroTail((int) (size - file.position(pages - 1)));
+        last.zeroTail((int) (size - file.extent().position(pages - 1)));
       }
     } finally {
-      file.limitHolds(file.pageCount());
+      file.extent().limitHolds(file.extent().pageCount());
     }
   }
 
@@ -141,10 +141,10 @@ final class Shrinking {
    * for it only once released, and not for a flush that began before the file grew.
    */
   private boolean carriesLength(long page) throws IOException {
-    long last = file.pageCount() - 1;
+    long last = file.extent().pageCount() - 1;
     boolean covered = page < last
         && PageState.isUnwritten(file.table().state(last))
         && !file.durability().isBeingFlushed();
-    return !covered && file.store().size() < Math.min(file.size(), file.endOf(page));
+    return !covered && file.store().size() < Math.min(file.extent().size(), file.extent().endOf(page));
   }
 }

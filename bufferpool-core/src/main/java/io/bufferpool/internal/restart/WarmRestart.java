@@ -122,7 +122,7 @@ public final class WarmRestart {
       CachedFile file = byName.get(name);
       if (file == null && unknown.size() < MAX_REPORTED) {
         unknown.add(name);
-      } else if (file != null && page >= file.pageCount()) {
+      } else if (file != null && page >= file.extent().pageCount()) {
         shorter.add(name);
       }
     });

@@ -76,7 +76,7 @@ public final class DirtyLimit {
     for (int partition = 0; partition < over.length(); partition++) {
       if (over.get(partition) != 0
           && dirty(partition) > limit(partition)
-          && file.counters().get(Counter.DIRTY)
+          && file.meter().counters().get(Counter.DIRTY)
               >= Math.max(1, limit(partition) / Math.max(1, listedCount))) {
         return true;
       }
@@ -137,9 +137,9 @@ public final class DirtyLimit {
     if (!isOver() || excess() == 0) {
       return false;
     }
-    if (own.file().counters().get(Counter.DIRTY) <= 0) {
+    if (own.file().meter().counters().get(Counter.DIRTY) <= 0) {
       unlist(own);
-      if (own.file().counters().get(Counter.DIRTY) <= 0) {
+      if (own.file().meter().counters().get(Counter.DIRTY) <= 0) {
         return false;
       }
       list(own);

@@ -120,7 +120,7 @@ public final class Flusher {
   /** Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. */
   WriteBatch beginAll(CachedFile file, WriteCause cause, Pace pace) throws IOException {
     WriteBatch batch = new WriteBatch(file, cause);
-    file.durability().flushing(() -> begin(batch, 0, file.holdablePages(), pace));
+    file.durability().flushing(() -> begin(batch, 0, file.extent().holdablePages(), pace));
     return batch;
   }
 
@@ -214,4 +214,7 @@ public final class Flusher {
     }
     return greatest;
   }
+
+  public PageWriter writer() {
+ return writer; }
 }

@@ -29,7 +29,7 @@ final class Pace {
     // Time lost to a slow store or a held page is not made up in a burst.
     long now = Host.nanoTime();
     dueAt = now + Math.max(dueAt - now, -MAX_CREDIT_NANOS) + (long) (pages * nanosPerPage);
-    Backoff.sleep(dueAt - now, () -> file.isClosing() || hurried.getAsBoolean());
+    Backoff.sleep(dueAt - now, () -> file.extent().isClosing() || hurried.getAsBoolean());
     if (hurried.getAsBoolean()) {
       dueAt = Host.nanoTime();
     }

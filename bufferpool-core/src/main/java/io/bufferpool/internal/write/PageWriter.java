@@ -96,14 +96,14 @@ public final class PageWriter {
       onThisThread = pages > 0 && inline.test(first + pages);
     } catch (Throwable e) { // Whatever it is, the pages must stop counting as being written.
       if (held) {
-        file.countAt(file.table().address(first), Counter.DIRTY, -1);
+        file.meter().countAt(file.table().address(first), Counter.DIRTY, -1);
         file.latches().releaseShared(first);
         pages = 1;
       }
       end(write, batch, first, pages, e);
       return pages;
     }
-    write.cover(pages, file.position(first), file.bytesIn(first, pages));
+    write.cover(pages, file.extent().position(first), file.extent().bytesIn(first, pages));
     if (pages == 0) {
       write.end(null);
     } else if (file.isRepairable()) {
@@ -252,7 +252,7 @@ public final class PageWriter {
   /** Cannot fail: a page that is being written keeps its frame, and the pool its memory. */
   private long copy(CachedFile file, long page, ByteBuffer buffer, int offset) {
     long address = file.table().address(page);
-    file.countAt(address, Counter.DIRTY, -1);
+    file.meter().countAt(address, Counter.DIRTY, -1);
     return copyOut(file, page, address, buffer, offset);
   }
 
@@ -285,12 +285,12 @@ public final class PageWriter {
   private void endWrite(CachedFile file, long page, @Nullable WriteBatch batch) {
     long address = file.table().address(page);
     if (batch != null) {
-      file.countAt(address, Counter.writes(batch.cause()), 1);
+      file.meter().countAt(address, Counter.writes(batch.cause()), 1);
       file.latches().endWrite(page, true);
       file.dirty().settle(page);
       batch.written(address);
     } else if (!PageState.isDirty(file.latches().endWrite(page, false))) {
-      file.countAt(address, Counter.DIRTY, 1);
+      file.meter().countAt(address, Counter.DIRTY, 1);
     }
   }
 

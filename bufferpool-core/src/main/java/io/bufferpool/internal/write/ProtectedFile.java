@@ -99,11 +99,11 @@ final class ProtectedFile {
     boolean repaired = false;
     for (Batch batch : newestFirst) {
       for (Copy copy : batch.copies()) {
-        if (copy.page() >= opening.pageCount() || !seen.add(copy.page())) {
+        if (copy.page() >= opening.extent().pageCount() || !seen.add(copy.page())) {
           continue;
         }
         ByteBuffer found =
-            Stores.read(opening.store(), opening.position(copy.page()), opening.pageSize());
+            Stores.read(opening.store(), opening.extent().position(copy.page()), opening.pageSize());
         if (isSound(opening, copy.page(), found)) {
           // After a failed force, Linux may have it in its cache alone, and the device a torn one.
           if (batch.serial() >= neededFrom) {
@@ -146,7 +146,7 @@ final class ProtectedFile {
 
   private static void writeInPlace(CachedFile open, Copy copy, ByteBuffer bytes)
       throws IOException {
-    Stores.write(open.store(), bytes, open.position(copy.page()));
+    Stores.write(open.store(), bytes, open.extent().position(copy.page()));
     open.durability().wrote(LogGate.UNKNOWN);
   }
 }

@@ -113,7 +113,7 @@ public final class Writers {
         && !PageState.isDirty(file.table().state(page))
         && !own.isBlockedByHolds()
         && limit.binds(file)
-        && !file.isClosing()
+        && !file.extent().isClosing()
         && !file.durability().hasFailed();
   }
 

@@ -1,5 +1,6 @@
-package io.bufferpool.internal.policy;
+package io.bufferpool.internal.advice;
 
+import io.bufferpool.internal.cursor.PageSample;
 import io.bufferpool.Eviction;
 import io.bufferpool.SizeAdvice;
 import io.bufferpool.internal.support.Hashing;
@@ -11,7 +12,7 @@ import java.util.stream.IntStream;
  * Estimates the misses of other sizes of pool. It picks pages by their hash, as SHARDS does (Waldspurger et al., FAST 2015), and runs every access to them through
  * the pool's own evictor at sizes that are scaled down by the same share. One of those stands for the present size, and so calibrates the rest against the real misses.
  */
-public final class Adviser {
+public final class Adviser implements PageSample {
   private static final int SAMPLED_FRAMES = 4096;
   private static final List<Double> FACTORS = List.of(0.5, 2.0, 4.0);
 
@@ -34,10 +35,12 @@ public final class Adviser {
   }
 
   /** Tells whether a page is in the sample. The key is hashed again, since the evictors use its bits. */
+  @Override
   public boolean samples(long key) {
     return Hashing.mix(key) >>> Integer.SIZE < threshold;
   }
 
+  @Override
   public void access(long key) {
     lock.lock();
     try {

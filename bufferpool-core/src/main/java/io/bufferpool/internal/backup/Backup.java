@@ -1,5 +1,7 @@
-package io.bufferpool.internal.cursor;
+package io.bufferpool.internal.backup;
 
+import io.bufferpool.internal.cursor.Entrance;
+import io.bufferpool.internal.cursor.Scan;
 import io.bufferpool.PageStore;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.file.CachedFile;
@@ -16,10 +18,10 @@ public final class Backup {
   private Backup() {}
 
   /** Leaves out the pages that are added meanwhile, since redo makes those. */
-  public static void copy(Entrance entrance, PageStore target) throws IOException {
-    CachedFile file = entrance.file;
-    PageWriter writer = entrance.slow.writer;
-    long length = file.size();
+  public static void copy(Entrance entrance, PageWriter writer, PageStore target) throws IOException {
+    CachedFile file = entrance.file();
+    
+    long length = file.extent().size();
     Staging.Buffer buffer = writer.staging().takeUpTo(Long.MAX_VALUE, file.io());
     ByteBuffer run = buffer.bytes();
     long copied = 0;
@@ -31,8 +33,8 @@ public final class Backup {
       for (boolean more = true; more; ) {
         int bytes = 0;
         run.clear();
-        while (bytes < run.capacity() && (more = next(scan, (copied + bytes) / file.pageSize()))) {
-          writer.copyOut(file, scan.page, scan.address, run, bytes);
+        while (bytes < run.capacity() && (more = next(scan, file, (copied + bytes) / file.pageSize()))) {
+          writer.copyOut(file, scan.pageNumber(), file.table().address(scan.pageNumber()), run, bytes);
           bytes += file.pageSize();
         }
         scan.release();
@@ -51,11 +53,11 @@ public final class Backup {
     target.force();
   }
 
-  private static boolean next(Scan scan, long page) throws IOException {
+  private static boolean next(Scan scan, CachedFile file, long page) throws IOException {
     try {
       return scan.next();
     } catch (IndexOutOfBoundsException e) {
-      if (page < scan.entrance.file.pageCount()) {
+      if (page < file.extent().pageCount()) {
         throw e;
       }
       return false; // The file has been cut meanwhile, and the copy ends there too.

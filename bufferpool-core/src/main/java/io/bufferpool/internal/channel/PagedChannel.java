@@ -1,5 +1,7 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.channel;
 
+import io.bufferpool.internal.cursor.Entrance;
+import io.bufferpool.PagedFile;
 import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.table.Access;
@@ -18,7 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A {@link FileChannel} over a file's cached pages. It holds one page at a time, and none between calls. */
-final class PagedChannel extends FileChannel {
+public final class PagedChannel extends FileChannel {
   private static final int TRANSFER_BYTES = 64 << 10;
 
   /** {@link FileChannel#transferFrom} must grow the file from JDK 21, and before that must move nothing. */
@@ -26,7 +28,8 @@ final class PagedChannel extends FileChannel {
 
   private final Flusher flusher;
   private final CachedFile file;
-  private final FileHandle handle;
+  private final PagedFile handle;
+ private final Entrance entrance;
   private final ChannelLocks locks;
   private final ReentrantLock positionLock = new ReentrantLock();
   private long position;
@@ -36,9 +39,8 @@ final class PagedChannel extends FileChannel {
     long run() throws IOException;
   }
 
-  PagedChannel(Flusher flusher, CachedFile file, FileHandle handle, ChannelLocks locks) {
-    this.flusher = flusher;
-    this.file = file;
+  /** Makes a channel that owns a handle, which has the given entrance. */
+  public PagedChannel(Flusher flusher, PagedFile handle, Entrance entrance, ChannelLocks locks) { this.flusher = flusher; this.file = entrance.file(); this.entrance = entrance;
     this.handle = handle;
     this.locks = locks;
   }
@@ -56,8 +58,8 @@ final class PagedChannel extends FileChannel {
     int wanted = target.remaining();
     int done = 0;
     long end = Long.divideUnsigned(from + wanted + file.pageSize() - 1, file.pageSize());
-    try (SizingCursor cursor = handle.sizingCursor()) {
-      while (done < wanted && from + done < file.size()) {
+    try (SizingCursor cursor = newCursor()) {
+      while (done < wanted && from + done < file.extent().size()) {
         long at = from + done;
         int offset = (int) (at % file.pageSize());
         if (!cursor.moveInRange(at / file.pageSize(), end, Access.SHARED)) {
@@ -65,7 +67,7 @@ final class PagedChannel extends FileChannel {
           continue;
         }
         int length = (int) Math.max(
-            0, Math.min(Math.min(wanted - done, file.pageSize() - offset), file.size() - at));
+            0, Math.min(Math.min(wanted - done, file.pageSize() - offset), file.extent().size() - at));
         cursor.getBytes(offset, target.slice(target.position(), length));
         target.position(target.position() + length);
         done += length;
@@ -88,7 +90,7 @@ final class PagedChannel extends FileChannel {
     }
     long lastPage = Long.divideUnsigned(from + wanted - 1, file.pageSize());
     file.checkAddressable(lastPage);
-    try (SizingCursor cursor = handle.sizingCursor()) {
+    try (SizingCursor cursor = newCursor()) {
       for (long at = from; source.hasRemaining(); ) {
         int offset = (int) (at % file.pageSize());
         int length = Math.min(source.remaining(), file.pageSize() - offset);
@@ -164,7 +166,7 @@ final class PagedChannel extends FileChannel {
 
   @Override
   public long size() throws IOException {
-    return whileOpen(file::size);
+    return whileOpen(file.extent()::size);
   }
 
   @Override
@@ -174,7 +176,7 @@ final class PagedChannel extends FileChannel {
       checkWritable();
       handle.truncate(size);
       if (file.options().writeThrough()) {
-        flusher.write(file, Math.max(0, file.pageCount() - 1), file.pageCount());
+        flusher.write(file, Math.max(0, file.extent().pageCount() - 1), file.extent().pageCount());
       }
       position = Math.min(position, size);
       return position;
@@ -211,7 +213,7 @@ final class PagedChannel extends FileChannel {
     checkWritable();
     long done = 0;
     while (done < count
-        && (TRANSFERS_PAST_END || from <= file.size())
+        && (TRANSFERS_PAST_END || from <= file.extent().size())
         && source.read(buffer.clear().limit((int) Math.min(buffer.capacity(), count - done))) > 0) {
       done += write(buffer.flip(), from + done);
     }
@@ -240,7 +242,7 @@ final class PagedChannel extends FileChannel {
 
   @Override
   public FileLock tryLock(long from, long size, boolean shared) throws IOException {
-    if (isOpen() && !shared && handle.isReadOnly()) {
+    if (isOpen() && !shared && entrance.isReadOnly()) {
       throw new NonWritableChannelException();
     }
     FileLock lock = isOpen() ? locks.acquire(this, from, size, shared) : null;
@@ -260,7 +262,7 @@ final class PagedChannel extends FileChannel {
   }
 
   /** Closes this because its handle is gone. */
-  void closeWithFile() {
+  public void closeWithFile() {
     fileClosed = true;
     if (!isOpen()) {
       return; // Its own close holds its monitor, and may be waiting to close this thread's channel.
@@ -272,9 +274,11 @@ final class PagedChannel extends FileChannel {
     }
   }
 
-  private void checkWritable() {
-    if (handle.isReadOnly() || file.hasWholePages()) {
-      String why = handle.isReadOnly()
+  private SizingCursor newCursor() { entrance.checkOpen(); return new SizingCursor(entrance); }
+
+ private void checkWritable() {
+    if (entrance.isReadOnly() || file.hasWholePages()) {
+      String why = entrance.isReadOnly()
           ? " is open read-only"
           : " is logged or has hooks, so only cursors may change it";
       NonWritableChannelException refusal = new NonWritableChannelException();
@@ -300,7 +304,7 @@ final class PagedChannel extends FileChannel {
     try {
       return call.run();
     } catch (IllegalStateException e) {
-      if (!handle.isClosed() && !file.isClosing()) {
+      if (!entrance.isClosed() && !file.extent().isClosing()) {
         throw e;
       }
       ClosedChannelException closed = new ClosedChannelException();

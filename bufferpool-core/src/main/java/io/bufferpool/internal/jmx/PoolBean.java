@@ -1,4 +1,4 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.jmx;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.FileGroup;
@@ -23,7 +23,7 @@ import javax.management.ObjectName;
 import org.HdrHistogram.Histogram;
 
 /** A pool in JMX. */
-final class PoolBean implements PoolMXBean {
+public final class PoolBean implements PoolMXBean {
   private final BufferPool pool;
   private final List<String> fallbacks;
   private final ObjectName name;
@@ -35,7 +35,7 @@ final class PoolBean implements PoolMXBean {
     this.name = name;
   }
 
-  static PoolBean register(BufferPool pool, List<String> fallbacks, String poolName) {
+  public static PoolBean register(BufferPool pool, List<String> fallbacks, String poolName) {
     try {
 
       PoolBean bean = new PoolBean(
@@ -57,7 +57,7 @@ final class PoolBean implements PoolMXBean {
   }
 
   /** Returns what ends the bean. A group works without one, so a refusal is only logged. */
-  Runnable register(FileGroup group) {
+  public Runnable register(FileGroup group) {
     try {
       ObjectName own = new ObjectName("io.bufferpool:type=FileGroup,pool="
           + name.getKeyProperty("name") + ",name=" + asText(group.name()));
@@ -75,7 +75,7 @@ final class PoolBean implements PoolMXBean {
     }
   }
 
-  void unregister() {
+  public void unregister() {
     groups.forEach(PoolBean::unregister);
     groups.clear();
     unregister(name);

@@ -1,4 +1,4 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.jmx;
 
 import io.bufferpool.FileGroup;
 import io.bufferpool.FileGroupMXBean;

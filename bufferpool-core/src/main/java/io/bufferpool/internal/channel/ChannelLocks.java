@@ -1,4 +1,4 @@
-package io.bufferpool.internal.pool;
+package io.bufferpool.internal.channel;
 
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * processes, so these only need to keep channels apart, which they do by the JDK's rule: no two may
  * overlap, even if both are shared.
  */
-final class ChannelLocks {
+public final class ChannelLocks {
   // Guarded by this. No two locks overlap, so a new one can meet only the last that starts before
   // its end.
   private final TreeMap<Long, FileLock> byPosition = new TreeMap<>();
