@@ -1,12 +1,12 @@
 package io.bufferpool.eviction;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.Eviction;
 import io.bufferpool.PageScan;
 import io.bufferpool.PartitionStats;
+import io.bufferpool.PoolStats;
 import io.bufferpool.testing.Machine;
 import java.io.IOException;
 import java.util.Locale;
@@ -155,11 +155,16 @@ class EvictionTargetsTest {
       long most = 0;
       for (int miss = 0; miss < 300; miss++) {
         long before = victimHandSteps(machine);
+        PoolStats earlier = machine.pool.stats();
         machine.access(FAR + miss);
+        // One miss may evict a batch. The histogram rounds each value up a little.
+        Histogram own = machine.pool.stats().minus(earlier).inspectedPerVictim();
+        assertTrue(own.getMean() * own.getTotalCount() <= 4096);
         most = Math.max(most, victimHandSteps(machine) - before);
       }
       Histogram inspected = machine.pool.stats().inspectedPerVictim();
-      assertEquals(300, inspected.getTotalCount());
+      assertTrue(inspected.getTotalCount() >= machine.pool.stats().evictions());
+      assertTrue(machine.pool.stats().evictions() >= 300);
       assertTrue(most <= 4096, "the victim hand moved " + most + " frames");
       assertTrue(
           inspected.getMaxValue() >= Math.max(1000, most) && inspected.getMaxValue() <= 4096);

@@ -73,7 +73,7 @@ final class Zone {
   void changeLimits(SplittableRandom random) {
     if (group != null) {
       minPages = random.nextInt(setup.budget + 1);
-      long least = Math.max(minPages, keptPages());
+      long least = Math.max(Math.max(1, minPages), keptPages());
       maxPages = least + random.nextInt(setup.frames >> random.nextInt(3));
       floor = 0;
       group.setLimits(minPages * Setup.PAGE_SIZE, maxPages * Setup.PAGE_SIZE);

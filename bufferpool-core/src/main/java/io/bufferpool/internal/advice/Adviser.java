@@ -1,8 +1,8 @@
 package io.bufferpool.internal.advice;
 
-import io.bufferpool.internal.cursor.PageSample;
 import io.bufferpool.Eviction;
 import io.bufferpool.SizeAdvice;
+import io.bufferpool.internal.cursor.PageSample;
 import io.bufferpool.internal.support.Hashing;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;

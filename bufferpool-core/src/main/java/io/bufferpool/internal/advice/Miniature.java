@@ -1,10 +1,10 @@
 package io.bufferpool.internal.advice;
 
+import io.bufferpool.Eviction;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Hand;
 import io.bufferpool.internal.policy.Marks;
 import io.bufferpool.internal.policy.Sweep;
-import io.bufferpool.Eviction;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,9 +1,9 @@
 package io.bufferpool.internal.backup;
 
-import io.bufferpool.internal.cursor.Entrance;
-import io.bufferpool.internal.cursor.Scan;
 import io.bufferpool.PageStore;
 import io.bufferpool.Ring;
+import io.bufferpool.internal.cursor.Entrance;
+import io.bufferpool.internal.cursor.Scan;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.io.Stores;
@@ -18,9 +18,10 @@ public final class Backup {
   private Backup() {}
 
   /** Leaves out the pages that are added meanwhile, since redo makes those. */
-  public static void copy(Entrance entrance, PageWriter writer, PageStore target) throws IOException {
+  public static void copy(Entrance entrance, PageWriter writer, PageStore target)
+      throws IOException {
     CachedFile file = entrance.file();
-    
+
     long length = file.extent().size();
     Staging.Buffer buffer = writer.staging().takeUpTo(Long.MAX_VALUE, file.io());
     ByteBuffer run = buffer.bytes();
@@ -33,8 +34,10 @@ public final class Backup {
       for (boolean more = true; more; ) {
         int bytes = 0;
         run.clear();
-        while (bytes < run.capacity() && (more = next(scan, file, (copied + bytes) / file.pageSize()))) {
-          writer.copyOut(file, scan.pageNumber(), file.table().address(scan.pageNumber()), run, bytes);
+        while (bytes < run.capacity()
+            && (more = next(scan, file, (copied + bytes) / file.pageSize()))) {
+          writer.copyOut(
+              file, scan.pageNumber(), file.table().address(scan.pageNumber()), run, bytes);
           bytes += file.pageSize();
         }
         scan.release();

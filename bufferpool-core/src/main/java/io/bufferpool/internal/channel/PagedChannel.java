@@ -1,7 +1,7 @@
 package io.bufferpool.internal.channel;
 
-import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.PagedFile;
+import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.table.Access;
@@ -29,7 +29,7 @@ public final class PagedChannel extends FileChannel {
   private final Flusher flusher;
   private final CachedFile file;
   private final PagedFile handle;
- private final Entrance entrance;
+  private final Entrance entrance;
   private final ChannelLocks locks;
   private final ReentrantLock positionLock = new ReentrantLock();
   private long position;
@@ -40,7 +40,10 @@ public final class PagedChannel extends FileChannel {
   }
 
   /** Makes a channel that owns a handle, which has the given entrance. */
-  public PagedChannel(Flusher flusher, PagedFile handle, Entrance entrance, ChannelLocks locks) { this.flusher = flusher; this.file = entrance.file(); this.entrance = entrance;
+  public PagedChannel(Flusher flusher, PagedFile handle, Entrance entrance, ChannelLocks locks) {
+    this.flusher = flusher;
+    this.file = entrance.file();
+    this.entrance = entrance;
     this.handle = handle;
     this.locks = locks;
   }
@@ -67,7 +70,9 @@ public final class PagedChannel extends FileChannel {
           continue;
         }
         int length = (int) Math.max(
-            0, Math.min(Math.min(wanted - done, file.pageSize() - offset), file.extent().size() - at));
+            0,
+            Math.min(
+                Math.min(wanted - done, file.pageSize() - offset), file.extent().size() - at));
         cursor.getBytes(offset, target.slice(target.position(), length));
         target.position(target.position() + length);
         done += length;
@@ -176,7 +181,8 @@ public final class PagedChannel extends FileChannel {
       checkWritable();
       handle.truncate(size);
       if (file.options().writeThrough()) {
-        flusher.write(file, Math.max(0, file.extent().pageCount() - 1), file.extent().pageCount());
+        flusher.write(
+            file, Math.max(0, file.extent().pageCount() - 1), file.extent().pageCount());
       }
       position = Math.min(position, size);
       return position;
@@ -274,9 +280,12 @@ public final class PagedChannel extends FileChannel {
     }
   }
 
-  private SizingCursor newCursor() { entrance.checkOpen(); return new SizingCursor(entrance); }
+  private SizingCursor newCursor() {
+    entrance.checkOpen();
+    return new SizingCursor(entrance);
+  }
 
- private void checkWritable() {
+  private void checkWritable() {
     if (entrance.isReadOnly() || file.hasWholePages()) {
       String why = entrance.isReadOnly()
           ? " is open read-only"

@@ -1,6 +1,5 @@
 package io.bufferpool.internal.cursor;
 
-import java.util.logging.Logger;
 import io.bufferpool.ChangeSet;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PoolExhaustedException;
@@ -144,7 +143,8 @@ public final class ChangeSets {
       CachedFile file = member.entrance().file;
       // A close has dropped the page if it succeeds, and leaves it to be rolled back if it fails.
       if (!Backoff.until(
-          () -> !file.extent().isClosing() || !PageState.isResident(file.table().state(member.page())),
+          () -> !file.extent().isClosing()
+              || !PageState.isResident(file.table().state(member.page())),
           file.deadline())) {
         throw file.timeout(member.page(), file.deadline());
       }

@@ -1,7 +1,7 @@
 package io.bufferpool.internal.cursor;
 
-import io.bufferpool.internal.file.Extent;
 import io.bufferpool.internal.file.CachedFile;
+import io.bufferpool.internal.file.Extent;
 import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.table.HitPath;
@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Entrance {
   final CachedFile file;
- final Extent extent;
+  final Extent extent;
   final SlowPath slow;
   final HitPath hits;
   final boolean logged;
@@ -34,7 +34,8 @@ public final class Entrance {
 
   public Entrance(CachedFile file, SlowPath slow, boolean readOnly) {
     this.readOnly = readOnly;
-    this.file = file; this.extent = file.extent();
+    this.file = file;
+    this.extent = file.extent();
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();

@@ -26,8 +26,6 @@ public final class Observer {
     sample = value;
   }
 
-
-
   /** Tells whether the page with a key is in the sample. */
   public boolean isSampled(long key) {
     PageSample sampling = sample;

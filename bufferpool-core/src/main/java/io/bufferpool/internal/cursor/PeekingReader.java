@@ -278,8 +278,9 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
       try {
         int step = Math.min(count - done, limit - first);
         if (step <= 0) {
-          throw new EOFException("A read must lie within the file: position=" + position
-              + ", bytes=" + count + ", size=" + entrance.extent.size() + ", file=" + entrance.file);
+          throw new EOFException(
+              "A read must lie within the file: position=" + position + ", bytes=" + count
+                  + ", size=" + entrance.extent.size() + ", file=" + entrance.file);
         }
         copyFromPage(first, target, offset + done, step);
         peeks = validate() ? 0 : peeks + 1;

@@ -50,7 +50,7 @@ public final class SlowPath {
   private final Residents residents;
   final PageLoader loader;
   final Writers writers;
-  
+
   private final LogGate gate;
   private final @Nullable Sampler sampler;
   private final HitBatches batches;
@@ -69,7 +69,8 @@ public final class SlowPath {
       FrameAllocator allocator,
       PageLoader loader,
       Writers writers,
-      LogGate gate, @Nullable Sampler sampler,
+      LogGate gate,
+      @Nullable Sampler sampler,
       Observer observer) {
     this.frames = frames;
     this.descriptors = new Descriptors(frames);
@@ -155,7 +156,9 @@ public final class SlowPath {
   /** Tells whether the dirty limit keeps a try from a page. */
   private boolean isBarred(Cursor cursor, long target, Access access) {
     CachedFile file = cursor.entrance.file;
-    return access == Access.EXCLUSIVE && writers.bar(file, target) && file.extent().mayHold(target);
+    return access == Access.EXCLUSIVE
+        && writers.bar(file, target)
+        && file.extent().mayHold(target);
   }
 
   /** Holds a page exclusively. If it is past the end, the file grows to {@code length} first. */
@@ -256,7 +259,9 @@ public final class SlowPath {
         }
         // A truncation has the page barred. It may yet fail, and must then have changed nothing.
         if (!Backoff.until(
-            () -> file.extent().mayHold(target) || target >= file.extent().pageCount() || file.extent().isClosing(),
+            () -> file.extent().mayHold(target)
+                || target >= file.extent().pageCount()
+                || file.extent().isClosing(),
             deadline)) {
           return Outcome.BUSY;
         }

@@ -7,7 +7,7 @@ import java.util.function.LongConsumer;
 
 /** The pages that a partition or a group offers to the {@link EvictionLoop}, in stages. Used by one thread. */
 abstract class Candidates {
-  /** The search for one victim looks at no more frames. That leaves room for the admission within 4,096. */
+  /** The replacement rule looks at no more frames for one miss, however many victims that takes. That leaves room for the admission within 4,096. */
   static final int MAX_INSPECTED = 4000;
 
   /** No evictor needs more laps than this to find an unheld frame. */
@@ -35,14 +35,22 @@ abstract class Candidates {
   final FrameProbe probe;
   Stage stage = Stage.RANKED;
 
+  /** How many more frames the replacement rule may look at. */
+  int looksLeft;
+
   Candidates(FrameProbe probe) {
     this.probe = probe;
+  }
+
+  /** Begins the search of another miss. */
+  final void restart() {
+    looksLeft = MAX_INSPECTED;
   }
 
   /** Puts the probe on the stage's next page, or returns false at its end. */
   final boolean next() {
     if (stage == Stage.RANKED) {
-      return nextVictim();
+      return looksLeft > 0 && nextVictim();
     }
     while (stage == Stage.CLEANED ? nextCleaned() : nextOfLap()) {
       if (stage == Stage.CLEANED ? isStillVictim() : isUnheld()) {

@@ -120,7 +120,9 @@ public final class FrameAllocator implements FrameSupply {
         break;
       } else {
         search.loop().throwIfWriteFailed();
-        if (!search.loop().awaitsOwnWrite() || search.deadline().hasPassed() || file.extent().isClosing()) {
+        if (!search.loop().awaitsOwnWrite()
+            || search.deadline().hasPassed()
+            || file.extent().isClosing()) {
           return false;
         }
         file.io().await(() -> file.io().progress() != seen, new Deadline(GROUP_RETRY_NANOS));

@@ -35,7 +35,9 @@ final class FrameLine {
     }
     try (WaitLines.Place place = lines.place(THE_LINE, deadline)) {
       try {
-        while (address == Partition.NO_FRAME && !deadline.hasPassed() && !file.extent().isClosing()) {
+        while (address == Partition.NO_FRAME
+            && !deadline.hasPassed()
+            && !file.extent().isClosing()) {
           if (!place.takeTurn()) {
             place.pause();
           } else if ((address = attempt.take(() -> leave(place))) == Partition.NO_FRAME

@@ -97,6 +97,7 @@ public final class FrameSearch {
       return address;
     }
     sweep.start(target);
+    inPartition.restart();
     int batch = batches ? inPartition.of(target, Stage.CLEANED).batch() : 1;
     boolean filling = batch > 1 && target.ready().tryBeginFill();
     try {
@@ -149,6 +150,7 @@ public final class FrameSearch {
       pages = new GroupCandidates(loop.probe(), residents, group);
       inGroup = pages;
     }
+    pages.restart();
     int batch = batches && inBatch ? pages.batch() : 1;
     long address = batch == 1 && !group.cleaned().isEmpty()
         ? loop.tryOne(pages.at(Stage.RANKED), group)

@@ -51,7 +51,7 @@ final class GroupCandidates extends Candidates {
 
   @Override
   boolean nextVictim() {
-    for (long left = Math.min(MAX_INSPECTED, (long) MAX_LAPS * group.pages()); left > 0; left--) {
+    for (long left = (long) MAX_LAPS * group.pages(); left > 0 && looksLeft-- > 0; left--) {
       if (find(group.nextFrame())
           && !PageState.isInUse(probe.state())
           && !probe.isProtectedFrom(group)

@@ -45,9 +45,10 @@ final class PartitionCandidates extends Candidates {
 
   @Override
   boolean nextVictim() {
-    sweep.allow((int) Math.min(MAX_INSPECTED, (long) MAX_LAPS * partition.frames()));
+    sweep.allow((int) Math.min(looksLeft, (long) MAX_LAPS * partition.frames()));
     boolean found = partition.evictor().victim(sweep) != Evictor.NONE;
     partition.counters().record(Distribution.INSPECTED, sweep.inspected());
+    looksLeft -= sweep.inspected();
     return found;
   }
 

@@ -1,6 +1,5 @@
 package io.bufferpool.internal.file;
 
-import io.bufferpool.internal.stats.FileMeter;
 import io.bufferpool.FileChangedException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
@@ -11,6 +10,7 @@ import io.bufferpool.internal.io.IoSystem;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Figures;
+import io.bufferpool.internal.stats.FileMeter;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Hashing;
@@ -28,7 +28,6 @@ public final class CachedFile {
   /** This is long enough for a waiter to close a page's gate. */
   private static final long POLL_NANOS = 4_000_000;
 
-  
   private final HoldTracker holds;
   private final long timeoutNanos;
   private final int id;
@@ -52,20 +51,11 @@ public final class CachedFile {
   private final @Nullable Group group;
   private final AtomicInteger loadingAhead = new AtomicInteger();
 
-
-
-
-
-
-
   // Set while the file is being opened.
   private volatile boolean repairable;
   private volatile long lsnAtOpen;
 
-
   private volatile boolean deleted;
-
-
 
   CachedFile(
       int id,
@@ -81,7 +71,7 @@ public final class CachedFile {
       int pageSize,
       boolean logged,
       long timeoutNanos) {
-    
+
     this.holds = holds;
     this.timeoutNanos = timeoutNanos;
     this.meter = new FileMeter(ledger, pageSize);
@@ -110,7 +100,8 @@ public final class CachedFile {
   }
 
   public Extent extent() {
- return extent; }
+    return extent;
+  }
 
   public PageStore store() {
     return store;
@@ -170,15 +161,11 @@ public final class CachedFile {
     return Hashing.mix(keySalt + page);
   }
 
+  public FileMeter meter() {
+    return meter;
+  }
 
-
-
-
-
-
-  public FileMeter meter() { return meter; }
-
- public PageTable table() {
+  public PageTable table() {
     return table;
   }
 
@@ -255,8 +242,6 @@ public final class CachedFile {
     lsnAtOpen = lsn;
   }
 
-
-
   public Hooks hooks() {
     return hooks;
   }
@@ -270,19 +255,9 @@ public final class CachedFile {
     return durability;
   }
 
-
-
-
-
-
-
   public int pageSize() {
     return 1 << pageShift;
   }
-
-
-
-
 
   /** Throws if the file has failed. A file that was cut short from outside fails now, before a write can hide the loss.
    * @param afresh whether a recent look at its length is not enough */
@@ -314,10 +289,6 @@ public final class CachedFile {
     }
   }
 
-
-
-
-
   public boolean isLogged() {
     return logged;
   }
@@ -340,22 +311,6 @@ public final class CachedFile {
     return store instanceof FileStore local ? local.realPath().toString() : store.toString();
   }
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
   /** Throws unless the file can grow to have this page, whole. */
   public void checkAddressable(long page) throws IOException {
     if (page >= Long.MAX_VALUE >> pageShift) {
@@ -364,22 +319,11 @@ public final class CachedFile {
     }
   }
 
-
-
-
-
-
-
-
-
-
-
-
-
   public IndexOutOfBoundsException outside(long page) {
     return new IndexOutOfBoundsException(
         "A page number must be from 0 to below the page count: page=" + page + ", pageCount="
-            + extent.pageCount() + ", file=" + this + ". Add pages with allocate() or writeOrExtend()");
+            + extent.pageCount() + ", file=" + this
+            + ". Add pages with allocate() or writeOrExtend()");
   }
 
   public IllegalStateException closed() {
@@ -416,8 +360,6 @@ public final class CachedFile {
             : " or dirty. Find out why the store " + awaited + " takes no writes")
         + ", or make the pool larger");
   }
-
-
 
   @Override
   public String toString() {

@@ -1,8 +1,9 @@
 package io.bufferpool.internal.file;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.bufferpool.internal.table.Latches;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+
 /** A file's length, and which of its pages may be held while it grows, is cut or closes. */
 public final class Extent {
   private final int pageShift;
@@ -29,7 +30,8 @@ public final class Extent {
   Extent(long stored, int pageSize, boolean logged, boolean wholePages, Latches latches) {
     this.pageShift = Integer.numberOfTrailingZeros(pageSize);
     this.latches = latches;
-    // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to judge.
+    // A crash can tear a file's growth. The rest of that page reads as zeros, for hooks and redo to
+    // judge.
     this.size = new AtomicLong(wholePages && stored > 0 ? endOf(pagesIn(stored) - 1) : stored);
     this.holdLimit = pagesIn(stored);
     this.plain = !logged && stored % pageSize == 0;
@@ -146,5 +148,4 @@ public final class Extent {
   private long pagesIn(long bytes) {
     return (bytes + (1 << pageShift) - 1) >>> pageShift;
   }
-
 }

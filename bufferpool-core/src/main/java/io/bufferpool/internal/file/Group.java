@@ -148,7 +148,8 @@ public final class Group {
     files.remove(file);
     ofClosedFiles = new Figures(
         ofClosedFiles.source(),
-        Figures.sum(List.of(ofClosedFiles, file.meter().counters().snapshot(() -> 0))).rows(),
+        Figures.sum(List.of(ofClosedFiles, file.meter().counters().snapshot(() -> 0)))
+            .rows(),
         () -> 0);
   }
 

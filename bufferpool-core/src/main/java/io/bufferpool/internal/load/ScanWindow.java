@@ -167,7 +167,9 @@ public final class ScanWindow implements ReadStream.Listener {
 
   /** Gives up the pages that were loaded for the steps from an index. Reads in flight end by themselves. */
   public void close(long from) {
-    for (long index = from; stream != null && index < stream.seen() && !file.extent().isClosing(); index++) {
+    for (long index = from;
+        stream != null && index < stream.seen() && !file.extent().isClosing();
+        index++) {
       if (wasAbsent.get(bit(index))) {
         loader.residents().stopAwaiting(file, pages.get(index), false);
       }

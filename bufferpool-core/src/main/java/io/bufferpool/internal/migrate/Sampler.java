@@ -53,7 +53,8 @@ public final class Sampler {
     Site site = partitions.sites().current();
     Partition holder = partitions.of(address);
     boolean local = holder.node() == site.node();
-    file.meter().count(holder.counters(), local ? Counter.LOCAL_SAMPLES : Counter.REMOTE_SAMPLES, 1);
+    file.meter()
+        .count(holder.counters(), local ? Counter.LOCAL_SAMPLES : Counter.REMOTE_SAMPLES, 1);
     increment(address, local ? Field.LOCAL_SAMPLES : Field.REMOTE_SAMPLES, Integer.MAX_VALUE);
     long now = clocks[site.index()].add(1);
     int streak = extendStreak(address, site.node(), (int) now);

@@ -73,7 +73,8 @@ final class FileHandle implements PagedFile {
   }
 
   Entrance entrance() {
- return entrance; }
+    return entrance;
+  }
 
   @Override
   public PageCursor read(long page) throws IOException {

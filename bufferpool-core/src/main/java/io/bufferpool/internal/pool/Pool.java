@@ -1,6 +1,5 @@
 package io.bufferpool.internal.pool;
 
-import io.bufferpool.internal.jmx.PoolBean;
 import io.bufferpool.BufferPool;
 import io.bufferpool.ChangeSet;
 import io.bufferpool.Eviction;
@@ -16,6 +15,7 @@ import io.bufferpool.PoolMemoryException;
 import io.bufferpool.PoolStats;
 import io.bufferpool.SizeAdvice;
 import io.bufferpool.Topology;
+import io.bufferpool.internal.advice.Adviser;
 import io.bufferpool.internal.cursor.ChangeSets;
 import io.bufferpool.internal.cursor.Chaos;
 import io.bufferpool.internal.cursor.Entrance;
@@ -30,6 +30,7 @@ import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.file.HoldTracker;
 import io.bufferpool.internal.file.Promises;
 import io.bufferpool.internal.io.IoSystem;
+import io.bufferpool.internal.jmx.PoolBean;
 import io.bufferpool.internal.load.PageLoader;
 import io.bufferpool.internal.load.Prefetcher;
 import io.bufferpool.internal.memory.Descriptors;
@@ -39,7 +40,6 @@ import io.bufferpool.internal.memory.Platforms;
 import io.bufferpool.internal.memory.Sites;
 import io.bufferpool.internal.migrate.Migrator;
 import io.bufferpool.internal.migrate.Sampler;
-import io.bufferpool.internal.advice.Adviser;
 import io.bufferpool.internal.restart.WarmRestart;
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.spi.Platform;
@@ -221,7 +221,9 @@ final class Pool implements BufferPool {
         residents,
         allocator,
         loader,
-        writers, gate, newSampler(settings, residents),
+        writers,
+        gate,
+        newSampler(settings, residents),
         observer);
     changeSets = new ChangeSets(slow, files.promises());
     inspector = new Inspector(frames, residents, allocator.balancer());
@@ -273,8 +275,8 @@ final class Pool implements BufferPool {
   private void startAdvice() {
     PoolStats since = stats();
     Adviser fresh = new Adviser(eviction, frameCount, frames.pageSize());
- observer.setSample(fresh);
- advising = new Advising(fresh, since);
+    observer.setSample(fresh);
+    advising = new Advising(fresh, since);
   }
 
   private List<Partition> newPartitions(
@@ -390,10 +392,12 @@ final class Pool implements BufferPool {
 
   @Override
   public List<SizeAdvice> advice() {
-    Advising now = advising; if (now == null) {
+    Advising now = advising;
+    if (now == null) {
       return List.of();
     }
-    PoolStats since = stats().minus(now.since()); return now.adviser().advice(since.hits(), since.misses());
+    PoolStats since = stats().minus(now.since());
+    return now.adviser().advice(since.hits(), since.misses());
   }
 
   @Override

@@ -1,11 +1,11 @@
 package io.bufferpool.internal.pool;
 
-import io.bufferpool.internal.channel.ChannelLocks;
-import io.bufferpool.internal.channel.PagedChannel;
 import io.bufferpool.FileInUseException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PagedFile;
 import io.bufferpool.PoolTimeoutException;
+import io.bufferpool.internal.channel.ChannelLocks;
+import io.bufferpool.internal.channel.PagedChannel;
 import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.FileNames;

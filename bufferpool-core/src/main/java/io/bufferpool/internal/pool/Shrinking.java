@@ -145,6 +145,7 @@ final class Shrinking {
     boolean covered = page < last
         && PageState.isUnwritten(file.table().state(last))
         && !file.durability().isBeingFlushed();
-    return !covered && file.store().size() < Math.min(file.extent().size(), file.extent().endOf(page));
+    return !covered
+        && file.store().size() < Math.min(file.extent().size(), file.extent().endOf(page));
   }
 }

@@ -1,6 +1,7 @@
 package io.bufferpool.internal.stats;
 
 import io.bufferpool.internal.support.Host;
+
 /** Counts what happens to one file, both for the file and for the partition concerned. */
 public final class FileMeter {
   private final Ledger ledger;
@@ -43,5 +44,4 @@ public final class FileMeter {
     long gone = counters.get(Counter.EVICTIONS) + counters.get(Counter.DROPS);
     return counters.get(Counter.ALLOCATIONS) - gone;
   }
-
 }

@@ -216,5 +216,6 @@ public final class Flusher {
   }
 
   public PageWriter writer() {
- return writer; }
+    return writer;
+  }
 }

@@ -102,8 +102,8 @@ final class ProtectedFile {
         if (copy.page() >= opening.extent().pageCount() || !seen.add(copy.page())) {
           continue;
         }
-        ByteBuffer found =
-            Stores.read(opening.store(), opening.extent().position(copy.page()), opening.pageSize());
+        ByteBuffer found = Stores.read(
+            opening.store(), opening.extent().position(copy.page()), opening.pageSize());
         if (isSound(opening, copy.page(), found)) {
           // After a failed force, Linux may have it in its cache alone, and the device a torn one.
           if (batch.serial() >= neededFrom) {
