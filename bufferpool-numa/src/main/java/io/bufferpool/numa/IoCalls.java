@@ -7,6 +7,9 @@ interface IoCalls {
   /** Makes a system call whose arguments are all numbers or addresses. */
   long call(long number, long a, long b, long c, long d, long e, long f);
 
+  /** Makes a system call whose second argument is the address of a copy of some numbers. */
+  long call(long number, long a, long[] b, long c, long d, long e, long f);
+
   /** Opens a file. */
   int openFile(String path, int flags);
 

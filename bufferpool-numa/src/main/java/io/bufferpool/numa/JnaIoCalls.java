@@ -15,10 +15,18 @@ final class JnaIoCalls implements IoCalls {
 
   private static native long syscall(long number, long a, long b, long c, long d, long e, long f);
 
+  private static native long syscall(long number, long a, long[] b, long c, long d, long e, long f);
+
   private static native int open(String path, int flags);
 
   @Override
   public long call(long number, long a, long b, long c, long d, long e, long f) {
+    long result = syscall(number, a, b, c, d, e, f);
+    return result == -1 ? -Native.getLastError() : result;
+  }
+
+  @Override
+  public long call(long number, long a, long[] b, long c, long d, long e, long f) {
     long result = syscall(number, a, b, c, d, e, f);
     return result == -1 ? -Native.getLastError() : result;
   }

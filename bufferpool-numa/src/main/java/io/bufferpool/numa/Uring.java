@@ -4,24 +4,31 @@ import io.bufferpool.internal.spi.NativeIo;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 
 /**
- * One io_uring, for one file. The kernel shares two queues with the process: requests go in at the tail of the
- * submission queue, and results come out at the head of the completion queue. Neither can overflow, because each
- * has room for every slot.
+ * One io_uring. The kernel shares two queues with the process: requests go in at the tail of the submission queue, and
+ * results come out at the head of the completion queue. Neither can overflow, because the first has room for a batch
+ * and the second for every slot. A wait is for the ring or for an eventfd, the bell, which other threads can ring.
  */
 final class Uring implements NativeIo.Ring {
   private static final int SETUP = 425;
   private static final int ENTER = 426;
-  private static final int ENTER_WAIT_WITH_TIMEOUT = 1 | 8;
-  private static final int ONE_MAPPING_AND_TIMEOUTS = 1 | 1 << 8;
+  private static final int REGISTER = 427;
+  private static final int REGISTER_MAX_WORKERS = 19;
+  private static final int HELPERS = 64;
+  private static final int SETUP_CQ_SIZE = 1 << 3;
+  private static final int FEATURES_OF_5_11 = 1 | 1 << 8;
   private static final long REQUESTS_OFFSET = 0x1000_0000;
   private static final int PROT_READ_WRITE = 3;
   private static final int MAP_SHARED_POPULATE = 0x8001;
+  private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+  private static final int EFD_CLOEXEC_NONBLOCK = 0x80800;
+  private static final short POLLIN = 1;
   private static final byte READV = 1;
   private static final byte WRITEV = 2;
   private static final byte READ = 22;
@@ -31,8 +38,8 @@ final class Uring implements NativeIo.Ring {
   private static final int VECTOR_BYTES = 16;
 
   // Offsets in struct io_uring_params.
-  private static final int SQ_ENTRIES = 0;
   private static final int CQ_ENTRIES = 4;
+  private static final int FLAGS = 8;
   private static final int FEATURES = 20;
   private static final int SQ_TAIL = 44;
   private static final int SQ_ARRAY = 64;
@@ -40,13 +47,16 @@ final class Uring implements NativeIo.Ring {
   private static final int CQ_TAIL = 84;
   private static final int CQ_RESULTS = 100;
 
-  // The memory of this class: those parameters, the argument of a wait, its timeout, and each
-  // slot's vector.
-  private static final int WAIT_ARGUMENT = 128;
-  private static final int WAIT_ARGUMENT_BYTES = 24;
-  private static final int TIMEOUT = 160;
+  // The memory of this class: those parameters, a struct pollfd each for the ring and the bell, the
+  // timeout of a wait, the numbers that go to and come from the bell, the limits on the kernel's
+  // helpers, and each slot's vector.
+  private static final int POLL_RING = 128;
+  private static final int POLL_BELL = 136;
+  private static final int TIMEOUT = 144;
+  private static final int ONE = 160;
+  private static final int RUNG = 168;
+  private static final int LIMITS = 176;
   private static final int VECTORS = 192;
-  private static final long WAIT_NANOS = 1_000_000;
 
   private static final VarHandle INTS =
       MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -54,77 +64,77 @@ final class Uring implements NativeIo.Ring {
   private final IoCalls calls;
   private final UringIo.Numbers numbers;
   private final int ring;
-  private final int file;
+  private final int bell;
   private final int maxPieces;
   private final ByteBuffer own;
   private final long ownAddress;
   private final ByteBuffer queues;
   private final ByteBuffer requests;
 
+  // What a close gives back. Guarded by this.
+  private final List<ByteBuffer> mappings = new ArrayList<>(3);
+  private final List<Integer> descriptors = new ArrayList<>(2);
+
   /** The tail of the submission queue, and how many requests before it the kernel has not been told of. */
   private int tail;
 
   private int queued;
 
-  static Uring open(IoCalls calls, UringIo.Numbers numbers, int file, int slots, int maxPieces)
-      throws IOException {
-    ByteBuffer own = ByteBuffer.allocateDirect(VECTORS + slots * maxPieces * VECTOR_BYTES)
-        .order(ByteOrder.nativeOrder());
-    int ring =
-        (int) check("io_uring_setup", calls.call(SETUP, slots, calls.addressOf(own), 0, 0, 0, 0));
-    ByteBuffer queues = null;
+  Uring(IoCalls calls, UringIo.Numbers numbers, int slots, int maxPieces) throws IOException {
+    this.calls = calls;
+    this.numbers = numbers;
+    this.maxPieces = maxPieces;
     try {
-      if ((own.getInt(FEATURES) & ONE_MAPPING_AND_TIMEOUTS) != ONE_MAPPING_AND_TIMEOUTS) {
+      own = map(-1, 0, VECTORS + slots * maxPieces * VECTOR_BYTES);
+      ownAddress = calls.addressOf(own);
+      own.putInt(FLAGS, SETUP_CQ_SIZE).putInt(CQ_ENTRIES, Math.max(slots, MAX_BATCH));
+      ring = open("io_uring_setup", SETUP, MAX_BATCH, ownAddress);
+      if ((own.getInt(FEATURES) & FEATURES_OF_5_11) != FEATURES_OF_5_11) {
         throw new IOException("it needs Linux 5.11 or later");
       }
       check("io_uring_enter", calls.call(ENTER, ring, 0, 0, 0, 0, 0));
+      check("ppoll", calls.call(numbers.ppoll(), 0, 0, ownAddress + TIMEOUT, 0, 0, 0));
+      bell = open("eventfd2", numbers.eventfd(), 0, EFD_CLOEXEC_NONBLOCK);
       int length = Math.max(
-          own.getInt(SQ_ARRAY) + own.getInt(SQ_ENTRIES) * Integer.BYTES,
+          own.getInt(SQ_ARRAY) + MAX_BATCH * Integer.BYTES,
           own.getInt(CQ_RESULTS) + own.getInt(CQ_ENTRIES) * RESULT_BYTES);
-      queues = map(calls, numbers, ring, 0, length);
-      ByteBuffer requests =
-          map(calls, numbers, ring, REQUESTS_OFFSET, own.getInt(SQ_ENTRIES) * REQUEST_BYTES);
-      return new Uring(calls, numbers, ring, file, maxPieces, own, queues, requests);
+      queues = map(ring, 0, length);
+      requests = map(ring, REQUESTS_OFFSET, MAX_BATCH * REQUEST_BYTES);
     } catch (IOException | RuntimeException | Error e) {
-      if (queues != null) {
-        calls.call(numbers.munmap(), calls.addressOf(queues), queues.capacity(), 0, 0, 0, 0);
-      }
-      calls.call(numbers.close(), ring, 0, 0, 0, 0, 0);
+      close();
       throw e;
     }
-  }
-
-  private Uring(
-      IoCalls calls,
-      UringIo.Numbers numbers,
-      int ring,
-      int file,
-      int maxPieces,
-      ByteBuffer own,
-      ByteBuffer queues,
-      ByteBuffer requests) {
-    this.calls = calls;
-    this.numbers = numbers;
-    this.ring = ring;
-    this.file = file;
-    this.maxPieces = maxPieces;
-    this.own = own;
-    this.ownAddress = calls.addressOf(own);
-    this.queues = queues;
-    this.requests = requests;
-    own.putLong(WAIT_ARGUMENT + 16, ownAddress + TIMEOUT).putLong(TIMEOUT + 8, WAIT_NANOS);
-    for (int index = 0; index < own.getInt(SQ_ENTRIES); index++) {
+    own.putInt(POLL_RING, ring).putShort(POLL_RING + 4, POLLIN);
+    own.putInt(POLL_BELL, bell).putShort(POLL_BELL + 4, POLLIN).putLong(ONE, 1);
+    for (int index = 0; index < MAX_BATCH; index++) {
       queues.putInt(own.getInt(SQ_ARRAY) + index * Integer.BYTES, index);
     }
   }
 
-  private static ByteBuffer map(
-      IoCalls calls, UringIo.Numbers numbers, int ring, long offset, int length)
-      throws IOException {
+  /**
+   * The kernel gives a request that would block to a helper thread, and by default has four of those for each
+   * processor. One stuck file could occupy them all, so this allows twice the default depth. Before Linux 5.15 the call
+   * fails, and the kernel's default stays.
+   */
+  void allowHelpers() {
+    own.putInt(LIMITS, HELPERS);
+    calls.call(REGISTER, ring, REGISTER_MAX_WORKERS, ownAddress + LIMITS, 2, 0, 0);
+  }
+
+  private int open(String name, int call, long first, long second) throws IOException {
+    int descriptor = (int) check(name, calls.call(call, first, second, 0, 0, 0, 0));
+    descriptors.add(descriptor);
+    return descriptor;
+  }
+
+  /** Maps a part of a ring, or with -1 memory that costs nothing until it is touched. */
+  private ByteBuffer map(int descriptor, long offset, int length) throws IOException {
+    int flags = descriptor < 0 ? MAP_PRIVATE_ANONYMOUS : MAP_SHARED_POPULATE;
     long address = check(
-        "mmap",
-        calls.call(numbers.mmap(), 0, length, PROT_READ_WRITE, MAP_SHARED_POPULATE, ring, offset));
-    return calls.wrap(address, length).order(ByteOrder.nativeOrder());
+        "mmap", calls.call(numbers.mmap(), 0, length, PROT_READ_WRITE, flags, descriptor, offset));
+    ByteBuffer mapping = calls.wrap(address, length).order(ByteOrder.nativeOrder());
+    mappings.add(mapping);
+    return mapping;
   }
 
   private static long check(String call, long result) throws IOException {
@@ -133,7 +143,9 @@ final class Uring implements NativeIo.Ring {
     }
     String remedy = switch ((int) -result) {
       case ErrnoException.EPERM, ErrnoException.ENOSYS ->
-        "allow io_uring_setup and io_uring_enter in the seccomp profile, and check kernel.io_uring_disabled";
+        call.startsWith("io_uring")
+            ? "allow io_uring_setup and io_uring_enter in the seccomp profile, and check kernel.io_uring_disabled"
+            : "allow " + call + " in the seccomp profile";
       default -> "check ulimit -n and ulimit -l";
     };
     throw new IOException(new ErrnoException(call, (int) -result).getMessage() + "; " + remedy);
@@ -141,25 +153,21 @@ final class Uring implements NativeIo.Ring {
 
   @Override
   public void prepare(
-      int slot, boolean write, long position, long[] addresses, int pieces, int pieceBytes) {
+      int slot, NativeIo.File file, boolean write, long[] vector, int pieces, long position) {
     Objects.checkIndex(pieces - 1, maxPieces);
-    int at = (tail & (own.getInt(SQ_ENTRIES) - 1)) * REQUEST_BYTES;
-    requests.putInt(at + 4, file).putLong(at + 8, position).putLong(at + 32, slot);
+    int at = (tail & (MAX_BATCH - 1)) * REQUEST_BYTES;
+    requests.putInt(at + 4, ((UringIo.Descriptor) file).descriptor);
+    requests.putLong(at + 8, position).putLong(at + 32, slot);
     if (pieces == 1) {
-      requests
-          .put(at, write ? WRITE : READ)
-          .putLong(at + 16, addresses[0])
-          .putInt(at + 24, pieceBytes);
+      requests.put(at, write ? WRITE : READ);
+      requests.putLong(at + 16, vector[0]).putInt(at + 24, (int) vector[1]);
     } else {
-      int vector = VECTORS + slot * maxPieces * VECTOR_BYTES;
-      for (int piece = 0; piece < pieces; piece++) {
-        own.putLong(vector + piece * VECTOR_BYTES, addresses[piece])
-            .putLong(vector + piece * VECTOR_BYTES + 8, pieceBytes);
+      int copy = VECTORS + slot * maxPieces * VECTOR_BYTES;
+      for (int index = 0; index < 2 * pieces; index++) {
+        own.putLong(copy + index * Long.BYTES, vector[index]);
       }
-      requests
-          .put(at, write ? WRITEV : READV)
-          .putLong(at + 16, ownAddress + vector)
-          .putInt(at + 24, pieces);
+      requests.put(at, write ? WRITEV : READV);
+      requests.putLong(at + 16, ownAddress + copy).putInt(at + 24, pieces);
     }
     tail++;
     queued++;
@@ -199,27 +207,33 @@ final class Uring implements NativeIo.Ring {
     return ended;
   }
 
-  /** After a close the descriptor may be another's, on which this call fails or merely waits. */
   @Override
-  public void await() {
-    try {
-      calls.call(
-          ENTER,
-          ring,
-          0,
-          1,
-          ENTER_WAIT_WITH_TIMEOUT,
-          ownAddress + WAIT_ARGUMENT,
-          WAIT_ARGUMENT_BYTES);
-    } finally {
-      Reference.reachabilityFence(own);
+  public void await(long nanos) {
+    own.putLong(TIMEOUT + 8, nanos); // The kernel counts it down in place.
+    long ready =
+        calls.call(numbers.ppoll(), ownAddress + POLL_RING, 2, ownAddress + TIMEOUT, 0, 0, 0);
+    if (ready > 0 && own.getShort(POLL_BELL + 6) != 0) {
+      calls.call(numbers.read(), bell, ownAddress + RUNG, Long.BYTES, 0, 0, 0);
+    }
+  }
+
+  /** It excludes a close, after which the bell's number may be another file's. */
+  @Override
+  public synchronized void wake() {
+    if (!descriptors.isEmpty()) {
+      calls.call(numbers.write(), bell, ownAddress + ONE, Long.BYTES, 0, 0, 0);
     }
   }
 
   @Override
-  public void close() {
-    calls.call(numbers.munmap(), calls.addressOf(queues), queues.capacity(), 0, 0, 0, 0);
-    calls.call(numbers.munmap(), calls.addressOf(requests), requests.capacity(), 0, 0, 0, 0);
-    calls.call(numbers.close(), ring, 0, 0, 0, 0, 0);
+  public synchronized void close() {
+    for (ByteBuffer mapping : mappings) {
+      calls.call(numbers.munmap(), calls.addressOf(mapping), mapping.capacity(), 0, 0, 0, 0);
+    }
+    for (int descriptor : descriptors) {
+      calls.call(numbers.close(), descriptor, 0, 0, 0, 0, 0);
+    }
+    mappings.clear();
+    descriptors.clear();
   }
 }

@@ -12,12 +12,24 @@ final class UringIo implements NativeIo {
   private static final int O_RDWR = 2;
   private static final int O_CLOEXEC = 0x80000;
   private static final int O_PATH = 0x200000;
+  private static final int RWF_NOWAIT = 8;
 
   private final IoCalls calls;
   private final Numbers numbers;
 
   /** The numbers that differ between processors. */
-  record Numbers(int pread, int pwrite, int close, int mmap, int munmap, int direct) {}
+  record Numbers(
+      int read,
+      int write,
+      int pread,
+      int pwrite,
+      int preadv2,
+      int ppoll,
+      int eventfd,
+      int close,
+      int mmap,
+      int munmap,
+      int direct) {}
 
   private UringIo(IoCalls calls, Numbers numbers) {
     this.calls = calls;
@@ -27,12 +39,12 @@ final class UringIo implements NativeIo {
   /** Makes a ring and closes it again, to learn whether the system allows that. */
   static UringIo tried(IoCalls calls, String processor) throws IOException {
     Numbers numbers = switch (processor) {
-      case "amd64", "x86_64" -> new Numbers(17, 18, 3, 9, 11, 0x4000);
-      case "aarch64" -> new Numbers(67, 68, 57, 222, 215, 0x10000);
-      case "riscv64" -> new Numbers(67, 68, 57, 222, 215, 0x4000);
+      case "amd64", "x86_64" -> new Numbers(0, 1, 17, 18, 327, 271, 290, 3, 9, 11, 0x4000);
+      case "aarch64" -> new Numbers(63, 64, 67, 68, 286, 73, 19, 57, 222, 215, 0x10000);
+      case "riscv64" -> new Numbers(63, 64, 67, 68, 286, 73, 19, 57, 222, 215, 0x4000);
       default -> throw new IOException("it needs x86-64, aarch64 or riscv64: os.arch=" + processor);
     };
-    Uring.open(calls, numbers, -1, 1, 1).close();
+    new Uring(calls, numbers, Ring.MAX_BATCH, 1).close();
     return new UringIo(calls, numbers);
   }
 
@@ -54,11 +66,19 @@ final class UringIo implements NativeIo {
           Files.readAttributes(Path.of(link), BasicFileAttributes.class).fileKey())) {
         throw new IOException(path + " names another file now");
       }
-      return new Descriptor(check(calls.openFile(
-          link, O_CLOEXEC | (readOnly ? 0 : O_RDWR) | (direct ? numbers.direct() : 0))));
+      long fileSystem = (Long) Files.getAttribute(Path.of(link), "unix:dev");
+      int flags = O_CLOEXEC | (readOnly ? 0 : O_RDWR) | (direct ? numbers.direct() : 0);
+      return new Descriptor(check(calls.openFile(link, flags)), fileSystem);
     } finally {
       calls.call(numbers.close(), probe, 0, 0, 0, 0, 0);
     }
+  }
+
+  @Override
+  public Ring newRing(int slots, int maxPieces) throws IOException {
+    Uring ring = new Uring(calls, numbers, slots, maxPieces);
+    ring.allowHelpers();
+    return ring;
   }
 
   private static int check(int descriptor) throws IOException {
@@ -68,11 +88,18 @@ final class UringIo implements NativeIo {
     return descriptor;
   }
 
-  private final class Descriptor implements File {
-    private final int descriptor;
+  final class Descriptor implements File {
+    final int descriptor;
+    private final long fileSystem;
 
-    Descriptor(int descriptor) {
+    Descriptor(int descriptor, long fileSystem) {
       this.descriptor = descriptor;
+      this.fileSystem = fileSystem;
+    }
+
+    @Override
+    public long fileSystem() {
+      return fileSystem;
     }
 
     @Override
@@ -82,8 +109,8 @@ final class UringIo implements NativeIo {
     }
 
     @Override
-    public Ring newRing(int slots, int maxPieces) throws IOException {
-      return Uring.open(calls, numbers, descriptor, slots, maxPieces);
+    public long readCached(long[] vector, int pieces, long position) {
+      return calls.call(numbers.preadv2(), descriptor, vector, pieces, position, 0, RWF_NOWAIT);
     }
 
     @Override

@@ -85,7 +85,7 @@ final class UringDiskCases {
         Path path = disk.path("table");
         BufferPool pool = pool();
         try (Guest.Undo end = pool::abandon) {
-          Stamps.write(pool.open(path), 1).close();
+          Stamps.write(pool.open(path, DIRECT), 1).close(); // This leaves the OS cache cold.
           PagedFile file = pool.open(path, DIRECT.withDirectIo(direct));
           throughRing(() -> load(file));
           // New blocks leave the force something to write, even after direct writes.

@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.sun.jna.Function;
+import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
 import io.bufferpool.BufferPool;
 import io.bufferpool.FileOptions;
 import io.bufferpool.FrameInfo;
@@ -37,6 +40,8 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class UringFixture {
   static final int PAGE = 4096;
   static final int PAGES = 1024;
+  private static final int FADV_DONTNEED = 4;
+  private static final int RWF_NOWAIT = 8;
 
   @TempDir
   Path folder;
@@ -44,6 +49,7 @@ abstract class UringFixture {
   private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
   private final List<BufferPool> pools = new ArrayList<>();
   private long ringsBefore;
+  private long eventfdsBefore;
   private long mappingsBefore;
 
   @BeforeEach
@@ -54,6 +60,7 @@ abstract class UringFixture {
       assertEquals(IoMethod.IO_URING, pool.ioMethod(), refusals);
     }
     ringsBefore = ProcessIo.rings();
+    eventfdsBefore = ProcessIo.eventfds();
     mappingsBefore = ProcessIo.ringMappings();
   }
 
@@ -66,12 +73,22 @@ abstract class UringFixture {
     assertEquals(List.of(), threads.stream().filter(Thread::isAlive).toList());
     if (!pools.isEmpty()) {
       assertEquals(0, rings(), "rings");
+      assertEquals(eventfdsBefore, ProcessIo.eventfds(), "eventfds");
       assertEquals(mappingsBefore, ProcessIo.ringMappings(), "mappings");
     }
   }
 
   long rings() throws IOException {
     return ProcessIo.rings() - ringsBefore;
+  }
+
+  /** Returns how many of the pools' threads drive a ring. */
+  long drivers() {
+    return threads.stream()
+        .filter(thread -> Arrays.stream(thread.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().endsWith(".SharedRing")
+                && frame.getMethodName().equals("drive")))
+        .count();
   }
 
   BufferPool.Builder builder(int frames) {
@@ -105,6 +122,31 @@ abstract class UringFixture {
       bytes.putLong(page * PAGE, stamp(page, 0)).putLong((page + 1) * PAGE - 8, stamp(page, 0));
     }
     return Files.write(folder.resolve(name), bytes.array());
+  }
+
+  /** As {@link #stamped}, but the OS has none of it in its cache, so that even buffered reads need the ring. */
+  Path cold(String name, int pages) throws IOException {
+    Path path = stamped(name, pages);
+    int descriptor = libc("open", path.toString(), 0);
+    assertEquals(0, libc("fdatasync", descriptor));
+    assertEquals(0, libc("posix_fadvise", descriptor, 0L, 0L, FADV_DONTNEED));
+    assertEquals(0, libc("close", descriptor));
+    return path;
+  }
+
+  /** Tells whether the folder's file system can read just what the OS has in its cache. A tmpfs cannot. */
+  boolean hasCacheOnlyReads() throws IOException {
+    int descriptor = libc("open", stamped("probe", 1).toString(), 0);
+    try (Memory bytes = new Memory(PAGE)) {
+      long[] vector = {Pointer.nativeValue(bytes), PAGE};
+      return libc("preadv2", descriptor, vector, 1, 0L, RWF_NOWAIT) == PAGE;
+    } finally {
+      assertEquals(0, libc("close", descriptor));
+    }
+  }
+
+  static int libc(String function, Object... arguments) {
+    return Function.getFunction("c", function).invokeInt(arguments);
   }
 
   private static long stamp(long page, int version) {

@@ -44,27 +44,29 @@ class UringLifeTest extends UringFixture {
     "closePool,true"
   })
   void endOfAFileWaitsForItsReadsInFlight(String end, boolean direct) throws Exception {
+    BufferPool pool = build(builder(PAGES));
     CompletableFuture<Void> gate = new CompletableFuture<>();
     Queue<Thread> stopped = new ConcurrentLinkedQueue<>();
     PageHook stopsCollectors = new PageHook() {
       @Override
       public boolean afterRead(long page, ByteBuffer bytes) {
-        stopped.add(Thread.currentThread());
-        gate.join();
+        if (!stopped.isEmpty() || pool.stats().transfersInFlight() > 0) {
+          stopped.add(Thread.currentThread());
+          gate.join();
+        }
         return true;
       }
 
       @Override
       public void beforeWrite(long page, ByteBuffer copy) {}
     };
-    BufferPool pool = build(builder(PAGES));
-    Path path = stamped("table", PAGES);
+    Path path = cold("table", PAGES);
     PagedFile file = pool.open(path, options(direct).withHook(stopsCollectors));
     FutureTask<Void> ending = task(() -> end(end, pool, file));
-    CompletableFuture<Void> load = file.load(every(2));
+    CompletableFuture<Void> load =
+        file.load(Arrays.stream(every(2)).filter(page -> page >= 3).toArray());
     try {
-      Checks.await(
-          "no read in flight", () -> !stopped.isEmpty() && file.stats().transfersInFlight() > 0);
+      Checks.await("no read in flight", () -> !stopped.isEmpty());
       Thread thread = new Thread(ending);
       thread.start();
       Checks.await(
@@ -86,8 +88,9 @@ class UringLifeTest extends UringFixture {
       assertScan(file, new long[] {0, 1, 2}, 0);
       assertEquals(List.of("locked"), locksOn(path));
     } else {
-      assertEquals(0, rings());
+      assertEquals(0, ProcessIo.descriptorsIn(folder));
     }
+    assertEquals(end.equals("closePool") ? 0 : 1, rings());
     if (!end.equals("closePool")) {
       assertNoFrameLost(pool);
     }
@@ -107,7 +110,7 @@ class UringLifeTest extends UringFixture {
     PagedFile other = pool.open(stamped("other", PAGES));
     write(other, every(8), 7);
     for (int round = 0; round < 8; round++) {
-      Path path = stamped("table", PAGES);
+      Path path = cold("table", PAGES);
       PagedFile file = pool.open(path, options(direct));
       long[] changed = shuffled(every(16), round);
       write(file, changed, 1);
@@ -139,7 +142,7 @@ class UringLifeTest extends UringFixture {
   @ValueSource(booleans = {false, true})
   void readsOutliveTheThreadThatSubmittedThem(boolean direct) throws Exception {
     BufferPool pool = build(builder(256));
-    Path path = stamped("table", PAGES);
+    Path path = cold("table", PAGES);
     PagedFile file = pool.open(path, options(direct));
     for (int round = 0; round < 30; round++) {
       long[] pages = shuffled(every(1), round);
@@ -165,7 +168,7 @@ class UringLifeTest extends UringFixture {
   @ParameterizedTest(name = "direct={0}")
   @ValueSource(booleans = {false, true})
   void interruptsFailNoTransferAndAreKept(boolean direct) throws Exception {
-    Path path = stamped("table", PAGES);
+    Path path = cold("table", PAGES);
     PagedFile file = build(builder(256)).open(path, options(direct));
     FutureTask<Void> work = task(() -> {
       Thread.currentThread().interrupt();
@@ -202,7 +205,7 @@ class UringLifeTest extends UringFixture {
         .getMethod("factory")
         .invoke(Thread.class.getMethod("ofVirtual").invoke(null));
     BufferPool pool = build(builder(256).threadFactory(virtual));
-    Path path = stamped("table", PAGES);
+    Path path = cold("table", PAGES);
     PagedFile file = pool.open(path, options(direct));
     List<FutureTask<Void>> tasks = new ArrayList<>();
     for (int index = 0; index < 32; index++) {

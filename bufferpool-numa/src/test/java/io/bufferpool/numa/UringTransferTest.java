@@ -2,6 +2,7 @@ package io.bufferpool.numa;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.PageCursor;
@@ -24,14 +25,27 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Pages come and go through the real kernel's io_uring. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "io_uring needs Linux")
 class UringTransferTest extends UringFixture {
-  @ParameterizedTest(name = "direct={0}")
-  @ValueSource(booleans = {false, true})
-  void listedScanReadsThroughTheRing(boolean direct) throws Exception {
-    PagedFile file = build(builder(256)).open(stamped("table", PAGES), options(direct));
+  @Test
+  void directListedScanReadsThroughTheRing() throws Exception {
+    PagedFile file = build(builder(256)).open(stamped("table", PAGES), options(true));
     long[] pages = shuffled(every(2), 1);
     assertScan(file, pages, 0);
     assertTrue(ProcessIo.ringResults() > pages.length / 2);
     assertFewBlockingCalls(pages.length, () -> assertScan(file, pages, 0));
+  }
+
+  @Test
+  void bufferedReadsGoThroughTheRingOnlyUntilTheOsHasThePages() throws Exception {
+    assumeTrue(hasCacheOnlyReads());
+    PagedFile file = build(builder(256)).open(cold("table", PAGES));
+    assertScan(file, shuffled(every(1), 1), 0);
+    long results = ProcessIo.ringResults();
+    long ahead = file.stats().pagesReadAhead();
+    assertTrue(results > 0);
+    assertScan(file, shuffled(every(2), 2), 0);
+    assertScan(file, every(1), 0);
+    assertTrue(file.stats().pagesReadAhead() - ahead > PAGES / 2);
+    assertEquals(results, ProcessIo.ringResults());
   }
 
   @ParameterizedTest(name = "direct={0}")
@@ -43,19 +57,28 @@ class UringTransferTest extends UringFixture {
     assertScan(file, shuffled(every(1), 2), 0);
     assertScan(file, every(1), 0);
     long before = ProcessIo.ringResults();
-    assertFewBlockingCalls(PAGES / 4, () -> assertScan(file, every(1), 0));
-    long reads = ProcessIo.ringResults() - before;
-    assertTrue(reads > 0 && reads < PAGES / 2, reads + " reads");
+    if (direct || !hasCacheOnlyReads()) {
+      assertFewBlockingCalls(PAGES / 4, () -> assertScan(file, every(1), 0));
+      long reads = ProcessIo.ringResults() - before;
+      assertTrue(reads > 0 && reads < PAGES / 2, reads + " reads");
+    } else {
+      long calls = ProcessIo.readCalls();
+      assertScan(file, every(1), 0);
+      long reads = ProcessIo.readCalls() - calls;
+      assertTrue(reads < PAGES / 2, reads + " reads");
+      assertEquals(before, ProcessIo.ringResults(), "reads that had to be made again");
+    }
   }
 
   @ParameterizedTest(name = "direct={0}, depth={1}")
-  @CsvSource({"false,1", "true,1", "false,3", "true,3", "true,256"})
+  @CsvSource({"false,1", "true,1", "false,3", "true,3", "true,256", "true,1024"})
   void loadMakesEveryPageResidentAtAnyDepth(boolean direct, int depth) throws Exception {
     PagedFile file =
-        build(builder(2 * PAGES)).open(stamped("table", PAGES), options(direct).withIoDepth(depth));
+        build(builder(2 * PAGES)).open(cold("table", PAGES), options(direct).withIoDepth(depth));
     long[] pages = shuffled(every(2), 3);
     file.load(pages).get();
-    assertTrue(ProcessIo.ringResults() > pages.length / 2);
+    // The OS reads ahead of a buffered file, and what it has by then needs no ring.
+    assertTrue(ProcessIo.ringResults() > (direct ? pages.length / 2 : 0));
     long misses = file.stats().misses();
     assertScan(file, pages, 0);
     assertEquals(misses, file.stats().misses());
@@ -81,7 +104,7 @@ class UringTransferTest extends UringFixture {
   @ParameterizedTest(name = "direct={0}")
   @ValueSource(booleans = {false, true})
   void changesSurviveEvictionFlushesAndScansSideBySide(boolean direct) throws Exception {
-    Path path = stamped("table", PAGES);
+    Path path = cold("table", PAGES);
     BufferPool pool = build(builder(128));
     PagedFile file = pool.open(path, options(direct));
     List<FutureTask<Void>> writers = new ArrayList<>();
@@ -89,6 +112,7 @@ class UringTransferTest extends UringFixture {
       int offset = writer;
       long[] own = shuffled(Arrays.stream(every(4)).map(page -> page + offset).toArray(), writer);
       writers.add(task(() -> {
+        assertScan(file, own, 0);
         for (int version = 1; version <= 4; version++) {
           write(file, own, version);
           if (version == offset) {
@@ -138,13 +162,13 @@ class UringTransferTest extends UringFixture {
           }
         }
       }
-      assertEquals(2, rings());
+      assertEquals(4 + (direct ? 1 : 0), ProcessIo.descriptorsIn(folder));
       file.close();
     }
   }
 
   @Test
-  void manyFilesShareABoundedNumberOfRings() throws Exception {
+  void manyFilesShareOneRingAndABoundedNumberOfDescriptors() throws Exception {
     BufferPool pool = build(builder(PAGES));
     List<PagedFile> files = new ArrayList<>();
     for (int index = 0; index < 130; index++) {
@@ -153,18 +177,19 @@ class UringTransferTest extends UringFixture {
       assertScan(file, new long[] {0, 2}, 0);
       files.add(file);
     }
-    assertEquals(128, rings());
+    assertEquals(130 + 128, ProcessIo.descriptorsIn(folder));
     files.get(0).close();
-    assertEquals(127, rings());
+    assertEquals(129 + 127, ProcessIo.descriptorsIn(folder));
     pool.open(stamped("late", 4)).load(new long[] {0, 2}).get();
-    assertEquals(128, rings());
+    assertEquals(130 + 128, ProcessIo.descriptorsIn(folder));
+    assertEquals(1, rings());
   }
 
   /** A transfer that the ring got wrong is made again by a blocking call, which only this count reveals. */
-  private static void assertFewBlockingCalls(int transfers, Work work) throws Exception {
-    long before = ProcessIo.blockingCalls();
+  private static void assertFewBlockingCalls(int pages, Work work) throws Exception {
+    long before = ProcessIo.bytesOfCalls();
     work.run();
-    long calls = ProcessIo.blockingCalls() - before;
-    assertTrue(calls < transfers / 8, calls + " blocking calls");
+    long moved = (ProcessIo.bytesOfCalls() - before) / PAGE;
+    assertTrue(moved < pages / 8, moved + " pages moved by blocking calls");
   }
 }

@@ -19,6 +19,11 @@ public final class ProcessIo {
     return descriptors(RING).size();
   }
 
+  /** Returns how many descriptors are eventfds, of which each ring has one. */
+  public static long eventfds() throws IOException {
+    return descriptors("anon_inode:[eventfd]").size();
+  }
+
   /** Returns how many descriptors are of files in a folder, even deleted ones. */
   public static long descriptorsIn(Path folder) throws IOException {
     return descriptors(folder.toRealPath() + "/").size();
@@ -33,17 +38,40 @@ public final class ProcessIo {
 
   /** Returns how many results the open rings have given. */
   public static long ringResults() throws IOException {
-    long results = 0;
-    for (Path descriptor : descriptors(RING)) {
-      results += field(Path.of("/proc/self/fdinfo").resolve(descriptor.getFileName()), "CqTail:");
-    }
-    return results;
+    return sumOverRings("CqTail:");
   }
 
-  /** Returns how many system calls have read or written. Transfers through a ring are not among them. */
-  public static long blockingCalls() throws IOException {
+  /** Returns how many requests the kernel has taken from the open rings. */
+  public static long ringRequests() throws IOException {
+    return sumOverRings("SqHead:");
+  }
+
+  private static long sumOverRings(String name) throws IOException {
+    long sum = 0;
+    for (Path descriptor : descriptors(RING)) {
+      sum += field(Path.of("/proc/self/fdinfo").resolve(descriptor.getFileName()), name);
+    }
+    return sum;
+  }
+
+  /** Returns the numbers of a file's descriptors, in a list that may be changed. */
+  public static List<Integer> descriptorsOf(Path file) throws IOException {
+    List<Integer> numbers = new ArrayList<>();
+    for (Path link : descriptors(file.toRealPath().toString())) {
+      numbers.add(Integer.valueOf(link.getFileName().toString()));
+    }
+    return numbers;
+  }
+
+  /** Returns how many bytes system calls have read or written. Transfers through a ring are not among them. */
+  public static long bytesOfCalls() throws IOException {
     Path counters = Path.of("/proc/self/io");
-    return field(counters, "syscr:") + field(counters, "syscw:");
+    return field(counters, "rchar:") + field(counters, "wchar:");
+  }
+
+  /** Returns how many system calls have read. */
+  public static long readCalls() throws IOException {
+    return field(Path.of("/proc/self/io"), "syscr:");
   }
 
   private static long field(Path file, String name) throws IOException {

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,10 @@ public final class IoQueue {
   private final @Nullable RingChannel ring;
   private final Semaphore slots;
   private final @Nullable Poller poller;
+
+  /** How many slots there are. It exceeds the depth once the file has a backlog in a ring. */
+  private final AtomicInteger slotCount;
+
   private final AtomicLong writesBegun = new AtomicLong();
   private final AtomicLong writesEnded = new AtomicLong();
   private final Queue<Job> sleepers = new ConcurrentLinkedQueue<>();
@@ -62,9 +67,11 @@ public final class IoQueue {
     this.asynchronous = store.isAsynchronous();
     this.poller = asynchronous ? new Poller() : null;
     this.slots = new Semaphore(depth, true);
+    this.slotCount = new AtomicInteger(depth);
     this.channel = new StoreChannel(store, length, system.frames(), system.staging());
     this.ring = system.method() == IoMethod.IO_URING && store instanceof FileStore local
-        ? new RingChannel(system, local, options.readOnly(), depth, this::ringEnded)
+        ? new RingChannel(
+            system, local, options.readOnly(), depth, this::ringEnded, this::wakeWaiters)
         : null;
   }
 
@@ -89,7 +96,7 @@ public final class IoQueue {
 
   /** Tells whether no transfer has a slot. */
   public boolean isIdle() {
-    return slots.availablePermits() == depth;
+    return slots.availablePermits() == slotCount.get();
   }
 
   /** Tells whether a write is in flight, with a slot or without. */
@@ -123,10 +130,10 @@ public final class IoQueue {
   public void begin(Transfer transfer) {
     takeSlot();
     started(transfer);
-    if (ring != null && !transfer.isWrite() && ring.isBusyCopying()) {
-      carryOut(transfer, true, true);
-    } else if (ring == null || !ring.tryPrepare(transfer)) {
+    if (ring == null || !ring.tryBegin(transfer)) {
       beginInStore(transfer);
+    } else if (!strict && !prefersSerialWrites() && slotCount.get() == depth) {
+      addBacklog();
     }
   }
 
@@ -167,7 +174,9 @@ public final class IoQueue {
           return true;
         } else if (deadline.hasPassed()) {
           return false;
-        } else if (seen == progress.get() && (ring == null || !ring.awaitResult())) {
+        } else if (seen == progress.get() && ring != null && ring.isBusy()) {
+          backoff.nap(); // The ring's driver wakes this thread at the next result.
+        } else if (seen == progress.get()) {
           backoff.pause();
         }
       }
@@ -194,13 +203,23 @@ public final class IoQueue {
     return progress.get() != seen;
   }
 
+  /** Lets a direct file have as many transfers waiting in its ring as it may have in the kernel. */
+  private void addBacklog() {
+    if (slotCount.compareAndSet(depth, 2 * depth)) {
+      slots.release(depth);
+    }
+  }
+
   private void takeSlot() {
 
     while (room() == 0 || !slots.tryAcquire()) {
       long seen = progress.get();
       poll();
-      boolean helped = seen != progress.get()
-          || (ring != null && !slots.hasQueuedThreads() && ring.awaitResult());
+      if (ring != null && ring.isBusy() && !slots.hasQueuedThreads()) {
+        // A result from the ring frees its slot only once somebody has ended the transfer.
+        await(() -> seen != progress.get() || room() > 0, new Deadline(POLL_NANOS));
+      }
+      boolean helped = seen != progress.get();
       // Transfers on threads end by themselves, so their waiters sleep and keep their places in the
       // line.
       long patience = helped ? 0 : ring != null || asynchronous ? POLL_NANOS : Long.MAX_VALUE;

@@ -9,6 +9,9 @@ import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Workers;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -22,10 +25,13 @@ public final class IoSystem {
   /** One read takes at most this part of the pool. */
   private static final int READ_DIVISOR = 16;
 
-  /** So many files may have a second descriptor and a ring, which keeps a pool's use of descriptors near its files. */
-  private static final int MAX_NATIVE_FILES = 128;
+  /** So many files may have a second descriptor, which keeps a pool's use of descriptors near its files. */
+  static final int MAX_NATIVE_FILES = 128;
 
-  /** So many requests may be in flight in asynchronous stores. */
+  /** So many file systems may have a ring. */
+  private static final int MAX_RINGS = 8;
+
+  /** So many requests may be in flight in rings and asynchronous stores together. */
   private static final int MAX_REQUESTS = 1024;
 
   private final AtomicInteger spareRequests = new AtomicInteger(MAX_REQUESTS);
@@ -37,6 +43,9 @@ public final class IoSystem {
   private final Staging staging;
   private final int maxReadPages;
   private final Semaphore nativeFiles = new Semaphore(MAX_NATIVE_FILES);
+
+  /** The ring of each file system, made when a file first needs it. Guarded by this. */
+  private final Map<Long, SharedRing> rings = new HashMap<>();
 
   public IoSystem(
       Frames frames, int frameCount, Ledger ledger, Workers workers, @Nullable NativeIo nativeIo) {
@@ -129,9 +138,27 @@ public final class IoSystem {
         | RuntimeException
         | Error e) { // The transfer must still go its other way.
       nativeFiles.release();
-      Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
+      reportFallback(store, e);
       return null;
     }
+  }
+
+  /** Returns the ring of a file's file system, or null if the file must do without. */
+  synchronized @Nullable SharedRing ringFor(FileStore store, NativeIo.File file) {
+    SharedRing ring = rings.get(file.fileSystem());
+    if (ring == null && rings.size() < MAX_RINGS) {
+      try {
+        ring = new SharedRing(Objects.requireNonNull(nativeIo), this);
+        rings.put(file.fileSystem(), ring);
+      } catch (IOException | RuntimeException | Error e) {
+        reportFallback(store, e);
+      }
+    }
+    return ring;
+  }
+
+  private static void reportFallback(FileStore store, Throwable cause) {
+    Events.fallback(store + " uses threads in place of io_uring: " + cause.getMessage());
   }
 
   void close(NativeIo.File file) {
@@ -139,8 +166,10 @@ public final class IoSystem {
     nativeFiles.release();
   }
 
-  /** Gives the buffers up. No transfer may be in flight. */
-  public void close() {
+  /** Gives the rings and the buffers up. No transfer may be in flight. */
+  public synchronized void close() {
+    rings.values().forEach(SharedRing::close);
+    rings.clear();
     staging.close();
   }
 }

@@ -1,83 +1,103 @@
 package io.bufferpool.internal.io;
 
 import io.bufferpool.internal.spi.NativeIo;
-import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.support.Host;
-import java.io.IOException;
-import java.util.Arrays;
+import io.bufferpool.internal.support.Job;
+import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries a local file's transfers out by address: through its own io_uring, or with one system call on the caller's
- * thread. It takes only transfers of whole pages, and reports no errors. The queue repeats whatever comes back short or
- * failed through the store. That also covers a request which the kernel cancelled because its submitter ended.
+ * Carries a local file's transfers out by address: through a {@link SharedRing}, or with one system call on the
+ * caller's thread. It takes only transfers of whole pages, and reports no errors. The queue repeats whatever comes back
+ * short or failed through the store.
  *
- * <p>The descriptor and the ring are made when first needed, and a pool has only so many. A file that gets none goes
- * through its store. The descriptor is closed only with the file, since closing it drops the process's lock.
+ * <p>The descriptor is opened when first needed, and a pool has only so many. A file that gets none goes through its
+ * store. The descriptor is closed only with the file, since closing it drops the process's lock.
  *
- * <p>Threads that wait for the file collect the results. So that a page is not left loading when its submitter has gone
- * off to do something else, a watcher also collects them every millisecond while any transfer is in flight.
+ * <p>The end of a transfer runs the file's hooks, which may block. So the ring's results wait here, and only a thread
+ * that polls this file ends them. If none does, a job of this file's does.
  */
 final class RingChannel {
   /** A file with fewer blocking transfers than this is not worth a second descriptor. */
   private static final int CALLS_BEFORE_OPENING = 64;
 
-  private static final long WATCH_NANOS = 1_000_000;
-  private static final int IDLE_WATCHES = 50;
-
   private final IoSystem system;
   private final FileStore store;
   private final boolean readOnly;
   private final Ended ended;
+  private final Runnable wakeWaiters;
+  private final Job ender;
+  private final SharedRing.Share share;
+
+  /** How many transfers went to the ring and have yet to be taken for their end. */
   private final AtomicInteger inFlight = new AtomicInteger();
 
-  /** The transfer in each slot. Filled under the submit lock, and emptied by whoever has the slot's result. */
-  private final AtomicReferenceArray<@Nullable Transfer> slots;
+  // The transfers whose results have come. Guarded by this.
+  private final Queue<Transfer> whole;
+  private final Queue<Transfer> broken;
 
-  private final ReentrantLock submitLock = new ReentrantLock();
-  private final ReentrantLock pollLock = new ReentrantLock();
+  /** Whether a thread has taken a result since the driver last watched. Guarded by this. */
+  private boolean attended;
 
-  // Written under the submit lock. Closing takes the poll lock too.
+  // Written under this lock.
+  private final ReentrantLock openLock = new ReentrantLock();
   private volatile NativeIo.@Nullable File file;
-  private volatile NativeIo.@Nullable Ring ring;
-  private volatile int queued;
+  private volatile @Nullable SharedRing ring;
   private volatile boolean noFile;
-  private volatile boolean closed;
-  private boolean noRing;
-  private boolean watched;
-  private int nextSlot;
-  private final int[] queuedSlots;
-  private final long[] addresses;
+  private volatile boolean noRing;
 
   /** Counts calls until the descriptor is opened. Races may lose some. */
   private int calls;
 
-  /** Is told of the end of a transfer that went through the ring. */
+  /** Whether results have come that the waiters have not been told of. Only the ring's driver uses it. */
+  private boolean hasNews;
+
+  /** Is told of the end of a transfer that {@link #tryBegin} took. */
   interface Ended {
     void accept(Transfer transfer, boolean whole);
   }
 
-  RingChannel(IoSystem system, FileStore store, boolean readOnly, int depth, Ended ended) {
+  /**
+   * Opens nothing yet.
+   *
+   * @param wakeWaiters is told that {@link #poll} has transfers to end, and must not block
+   */
+  RingChannel(
+      IoSystem system,
+      FileStore store,
+      boolean readOnly,
+      int depth,
+      Ended ended,
+      Runnable wakeWaiters) {
     this.system = system;
     this.store = store;
     this.readOnly = readOnly;
     this.ended = ended;
-    this.slots = new AtomicReferenceArray<>(depth);
-    this.queuedSlots = new int[depth];
-    this.addresses = new long[system.maxReadPages()];
+    this.wakeWaiters = wakeWaiters;
+    this.share = new SharedRing.Share(this, depth);
+    // With room for the backlog too, these never grow, so a full heap cannot lose a result.
+    this.whole = new ArrayDeque<>(2 * depth);
+    this.broken = new ArrayDeque<>(2 * depth);
+    this.ender = new Job(system.workers()) {
+      @Override
+      protected long step() {
+        poll();
+        return Host.FOREVER;
+      }
+    };
   }
 
   /** Makes a transfer on this thread, and tells whether that moved all of it. */
   boolean run(Transfer transfer) {
-    if (file == null && !noFile && ++calls > CALLS_BEFORE_OPENING && submitLock.tryLock()) {
+    if (file == null && !noFile && ++calls > CALLS_BEFORE_OPENING && openLock.tryLock()) {
       try {
         openFile();
       } finally {
-        submitLock.unlock();
+        openLock.unlock();
       }
     }
     NativeIo.File open = file;
@@ -90,137 +110,102 @@ final class RingChannel {
   }
 
   /**
-   * Tells whether a read had better be made on the caller's thread. The kernel copies cached pages within the call
-   * that submits them, one thread at a time for each ring, and those copies could run side by side.
+   * Queues a transfer for the next {@link #submit}, or returns false if it must go another way. A read from the OS
+   * cache is only a copy, so it is made and ended here, and the copies of several threads run side by side.
    */
-  boolean isBusyCopying() {
-    return !store.isDirect() && submitLock.isLocked() && ring != null;
-  }
-
-  /** Queues a transfer for the next {@link #submit}, or returns false if it must go another way. */
-  boolean tryPrepare(Transfer transfer) {
-    if (!isWhole(transfer) || noFile) {
+  boolean tryBegin(Transfer transfer) {
+    SharedRing shared = isWhole(transfer) ? openRing() : null;
+    if (shared == null) {
       return false;
-    }
-    submitLock.lock();
-    try {
-      NativeIo.Ring open = openRing();
-      if (open == null || !ensureWatcher()) {
-        return false;
-      }
-      inFlight.incrementAndGet();
-      while (slots.get(nextSlot) != null) { // The queue's depth leaves one free.
-        nextSlot = (nextSlot + 1) % slots.length();
-      }
-      int pieces = pieces(transfer);
-      for (int piece = 0; piece < pieces; piece++) {
-        addresses[piece] = address(transfer, piece);
-      }
-      slots.set(nextSlot, transfer);
-      open.prepare(
-          nextSlot,
-          transfer.isWrite(),
-          transfer.position,
-          addresses,
-          pieces,
-          transfer.bytes / pieces);
-      int place = queued;
-      queuedSlots[place] = nextSlot;
-      queued = place + 1;
+    } else if (!transfer.isWrite() && !store.isDirect() && tryReadCached(transfer)) {
+      ended.accept(transfer, true);
       return true;
-    } finally {
-      submitLock.unlock();
+    }
+    inFlight.incrementAndGet();
+    boolean queued = shared.tryQueue(share, transfer);
+    if (!queued) {
+      inFlight.decrementAndGet();
+    }
+    return queued;
+  }
+
+  private boolean tryReadCached(Transfer read) {
+    long[] vector = new long[2 * read.pages];
+    return Objects.requireNonNull(file).readCached(vector, describe(read, vector), read.position)
+        == read.bytes;
+  }
+
+  /** Sees that the queued transfers are on their way. */
+  void submit() {
+    SharedRing shared = ring;
+    if (shared != null && isBusy()) {
+      shared.submit();
     }
   }
 
-  /** Hands the queued transfers to the kernel. */
-  void submit() {
-    if (queued == 0) {
-      return;
-    }
-    int[] refused;
-    submitLock.lock();
-    try {
-      NativeIo.Ring open = ring;
-      int count = queued;
-      queued = 0;
-      int left = open == null || count == 0 ? 0 : open.submit();
-      if (left == 0) {
-        return;
-      }
-      refused = Arrays.copyOfRange(queuedSlots, count - left, count);
-    } finally {
-      submitLock.unlock();
-    }
-    for (int slot : refused) {
-      end(slot, -1);
-    }
+  /** Tells whether a result is still to come from the ring, or to be taken. */
+  boolean isBusy() {
+    return inFlight.get() > 0;
   }
 
   /** Ends the transfers whose results have come. It holds no lock meanwhile, since an end runs the file's hooks. */
   void poll() {
-    while (inFlight.get() > 0) {
-      long result;
-      pollLock.lock();
-      try {
-        NativeIo.Ring open = ring;
-        result = open == null ? NativeIo.NONE : open.poll();
-      } finally {
-        pollLock.unlock();
+    while (isBusy()) {
+      Transfer transfer;
+      boolean moved;
+      synchronized (this) {
+        moved = broken.isEmpty();
+        transfer = moved ? whole.poll() : broken.poll();
+        attended |= transfer != null;
       }
-      if (result == NativeIo.NONE) {
+      if (transfer == null) {
         return;
       }
-      end((int) (result >>> Integer.SIZE), (int) result);
+      inFlight.decrementAndGet();
+      ended.accept(transfer, moved);
     }
   }
 
-  private void end(int slot, int count) {
-    Transfer transfer = Objects.requireNonNull(slots.getAndSet(slot, null));
-    inFlight.decrementAndGet();
-    ended.accept(transfer, count == transfer.bytes);
+  /** Puts a queued transfer in the kernel's ring, for the driver. */
+  void prepare(NativeIo.Ring into, int slot, Transfer transfer, long[] vector) {
+    into.prepare(
+        slot,
+        Objects.requireNonNull(file),
+        transfer.isWrite(),
+        vector,
+        describe(transfer, vector),
+        transfer.position);
   }
 
-  /** Waits briefly for a result, or returns false at once if none is to come. */
-  boolean awaitResult() {
-    NativeIo.Ring open = ring;
-    if (open == null || inFlight.get() == 0) {
-      return false;
+  /** Takes a result from the driver. */
+  synchronized void deliver(Transfer transfer, int count) {
+    (count == transfer.bytes ? whole : broken).add(transfer);
+    hasNews = true;
+  }
+
+  /** Wakes the waiters once for all that the driver has delivered. */
+  void announce() {
+    if (hasNews) {
+      hasNews = false;
+      wakeWaiters.run();
     }
-    open.await();
-    return true;
   }
 
-  private boolean ensureWatcher() {
-    watched = watched || system.workers().offer(this::watch);
-    return watched;
-  }
-
-  private void watch() {
-    int idle = 0;
-    while ((idle < IDLE_WATCHES && !closed) || !tryStopWatching()) {
-      Thread.interrupted(); // An interrupt would turn the sleep into a spin.
-      Host.park(this, WATCH_NANOS);
-      try {
-        submit();
-        poll();
-      } catch (RuntimeException | Error e) { // The other transfers still need their watcher.
-        System.getLogger("io.bufferpool")
-            .log(System.Logger.Level.WARNING, "The end of a transfer threw", e);
+  /**
+   * Has a thread of the pool's end the waiting transfers, if nobody has taken a result since the last call. Returns
+   * whether the driver must call again.
+   */
+  boolean watch() {
+    synchronized (this) {
+      boolean wasAttended = attended;
+      attended = false;
+      if (whole.isEmpty() && broken.isEmpty()) {
+        return false;
+      } else if (wasAttended) {
+        return true;
       }
-      idle = inFlight.get() == 0 ? idle + 1 : 0;
     }
-  }
-
-  /** Decides under the submit lock, so that no transfer begins in the belief that this watcher will stay. */
-  private boolean tryStopWatching() {
-    submitLock.lock();
-    try {
-      watched = inFlight.get() > 0;
-      return !watched;
-    } finally {
-      submitLock.unlock();
-    }
+    return !ender.wake();
   }
 
   private boolean isWhole(Transfer transfer) {
@@ -237,51 +222,52 @@ final class RingChannel {
         : system.realAddress(transfer.frames[piece]);
   }
 
-  private NativeIo.@Nullable File openFile() {
+  /** Fills in the address and length of each piece of a transfer's memory, and returns how many those are. */
+  private int describe(Transfer transfer, long[] vector) {
+    int pieces = pieces(transfer);
+    for (int piece = 0; piece < pieces; piece++) {
+      vector[2 * piece] = address(transfer, piece);
+      vector[2 * piece + 1] = transfer.bytes / pieces;
+    }
+    return pieces;
+  }
+
+  private void openFile() {
     if (file == null && !noFile) {
       file = system.open(store, readOnly);
       noFile = file == null;
     }
-    return file;
   }
 
-  private NativeIo.@Nullable Ring openRing() {
-    NativeIo.File open = openFile();
-    if (ring == null && open != null && !noRing) {
+  private @Nullable SharedRing openRing() {
+    if (ring == null && !noRing) {
+      openLock.lock();
       try {
-        ring = open.newRing(slots.length(), addresses.length);
-      } catch (IOException
-          | RuntimeException
-          | Error e) { // The transfer must still go its other way.
-        noRing = true;
-        Events.fallback(store + " uses threads in place of io_uring: " + e.getMessage());
+        openFile();
+        NativeIo.File open = file;
+        ring = open == null || noRing ? null : system.ringFor(store, open);
+        noRing = ring == null;
+      } finally {
+        openLock.unlock();
       }
     }
     return ring;
   }
 
-  /** Closes the ring and the descriptor. No transfer may be in flight, and the store must be closed next. */
+  /** Closes the descriptor. No transfer may be in flight, and the store must be closed next. */
   void close() {
-    submitLock.lock();
-    pollLock.lock();
+    openLock.lock();
     try {
-      assert inFlight.get() == 0
-          : "invariant 8: no frame is given up while the kernel may write to it";
-      NativeIo.Ring lastRing = ring;
-      NativeIo.File lastFile = file;
-      closed = true;
+      assert !isBusy() : "invariant 8: no frame is given up while the kernel may write to it";
+      NativeIo.File last = file;
       noFile = true;
       ring = null;
       file = null;
-      if (lastRing != null) {
-        lastRing.close();
-      }
-      if (lastFile != null) {
-        store.atLastClose(() -> system.close(lastFile));
+      if (last != null) {
+        store.atLastClose(() -> system.close(last));
       }
     } finally {
-      pollLock.unlock();
-      submitLock.unlock();
+      openLock.unlock();
     }
   }
 }

@@ -6,7 +6,7 @@
  *
  * <ul>
  *   <li>on the caller's thread, if the caller would only wait for it;
- *   <li>through the file's io_uring, in {@link RingChannel};
+ *   <li>through the pool's io_uring, in {@link RingChannel} and {@link SharedRing};
  *   <li>through the store's own asynchronous methods;
  *   <li>on a thread of the pool's.
  * </ul>
