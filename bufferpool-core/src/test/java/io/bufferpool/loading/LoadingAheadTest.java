@@ -1,5 +1,7 @@
 package io.bufferpool.loading;
 
+import java.time.Duration;
+import io.bufferpool.testing.Simulation;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.bufferpool.BufferPool;
@@ -7,7 +9,6 @@ import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Placement;
 import io.bufferpool.Topology;
-import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Failures;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
@@ -15,11 +16,7 @@ import io.bufferpool.testing.Pools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ThreadFactory;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -60,20 +57,14 @@ class LoadingAheadTest {
 
   @Test
   void aListOfPagesIsPrefetchedUpToThePoolsSize() throws Exception {
-    List<Thread> threads = new CopyOnWriteArrayList<>();
-    ThreadFactory factory = task -> {
-      threads.add(new Thread(task));
-      return threads.get(threads.size() - 1);
-    };
-    try (BufferPool pool = Pools.small(256).threadFactory(factory).build();
-        PagedFile file = pool.open(Pools.stamped(2000))) {
-      file.prefetch(LongStream.range(0, 2000).toArray());
-      Await.until(
-          "the loaders are idle",
-          () -> file.stats().pagesReadAhead() > 0
-              && threads.stream().allMatch(LoadingAheadTest::awaitsATask));
-      assertEquals(256, file.stats().pagesReadAhead());
-    }
+    Simulation.run(simulation -> {
+      try (BufferPool pool = simulation.small(256).build();
+          PagedFile file = pool.open(Pools.stamped(2000))) {
+        file.prefetch(LongStream.range(0, 2000).toArray());
+        Simulation.sleep(Duration.ofMinutes(1));
+        assertEquals(256, file.stats().pagesReadAhead());
+      }
+    });
   }
 
   @Test
@@ -98,9 +89,5 @@ class LoadingAheadTest {
     }
   }
 
-  private static boolean awaitsATask(Thread thread) {
-    return Arrays.stream(thread.getStackTrace())
-            .anyMatch(frame -> frame.getMethodName().equals("awaitTask"))
-        && thread.getState() == Thread.State.TIMED_WAITING;
-  }
+
 }

@@ -1,5 +1,7 @@
 package io.bufferpool.loading;
 
+import java.util.Collections;
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.bufferpool.testing.Pools.PAGE;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.small;
@@ -40,13 +42,13 @@ class ReadAheadSurvivalTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Eviction.class)
-  void scansThatAdvanceInTurnReadEachPageOnce(Eviction eviction) throws IOException {
+  @CsvSource({"ADAPTIVE,4", "ADAPTIVE,40", "HOT_COOL,4", "HOT_COOL,40", "CLOCK_SWEEP,4", "CLOCK_SWEEP,40"})
+  void scansThatAdvanceInTurnReadEachPageOnce(Eviction eviction, int count) throws IOException {
     try (BufferPool pool = warm(eviction);
         Holds holds = new Holds()) {
       List<MemoryStore> stores = new ArrayList<>();
       List<PageScan> scans = new ArrayList<>();
-      for (int index = 0; index < 4; index++) {
+      for (int index = 0; index < count; index++) {
         stores.add(stamped(600).transferAtMost(PAGE));
         scans.add(
             pool.open(stores.get(index)).scan(0, 600, index % 2 == 0 ? Ring.NEVER : Ring.AUTO));
@@ -58,7 +60,7 @@ class ReadAheadSurvivalTest {
         }
       }
       assertEquals(
-          List.of(600L, 600L, 600L, 600L),
+          Collections.nCopies(count, 600L),
           stores.stream().map(store -> store.count(Op.READ)).toList());
     }
   }

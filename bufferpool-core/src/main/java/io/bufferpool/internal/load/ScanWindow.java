@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A page that had to be loaded opens the window, and each page that was resident narrows it by one. So a scan of resident
  *       pages looks at nothing but its next.
  *   <li>Each wait for a read doubles the width that it opens to, so that grows only as far as the store needs.
+ *   <li>The windows of all scans that are under way together take at most half the pool.
  *   <li>A page that is gone again before its use halves the most that it may be, which then creeps back.
  * </ul>
  *
@@ -96,7 +97,7 @@ public final class ScanWindow implements ReadStream.Listener {
     if (index == reads.seen()
         ? PageState.isAbsent(file.table().state(page))
         : wasAbsent.get(bit(index))) {
-      width = Math.min(wanted, ceiling);
+      width = Math.min(Math.min(wanted, ceiling), loader.framesForEachScan());
     }
     topUp(reads, index);
     if (index == reads.seen() || !wasAbsent.get(bit(index))) {
