@@ -23,7 +23,9 @@ import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Task;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -112,5 +114,20 @@ class EvictingAheadTest {
     assertArrayEquals(
         expected,
         LongStream.range(0, PAGES).map(page -> store.longAt(page * PAGE)).toArray());
+  }
+
+  @Test
+  void aShrinkTakesBackTheFramesThatAreReady() throws IOException {
+    try (BufferPool pool = small(FRAMES)
+        .eviction(Eviction.CLOCK_SWEEP)
+        .timeout(Duration.ofSeconds(5))
+        .build()) {
+      PagedFile file = pool.open(zeroed(PAGES));
+      for (int page = 0; page < FRAMES + FRAMES / 2 || freeFrames(pool) == 0; page++) {
+        get(file, page);
+      }
+      pool.resize(16 * PAGE);
+      evictAll(pool);
+    }
   }
 }

@@ -1,7 +1,5 @@
 package io.bufferpool.loading;
 
-import java.time.Duration;
-import io.bufferpool.testing.Simulation;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.bufferpool.BufferPool;
@@ -13,9 +11,11 @@ import io.bufferpool.testing.Failures;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.Pools;
+import io.bufferpool.testing.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -88,6 +88,4 @@ class LoadingAheadTest {
       assertEquals(0, Pools.residentPages(file));
     }
   }
-
-
 }

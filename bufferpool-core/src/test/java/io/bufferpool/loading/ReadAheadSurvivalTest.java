@@ -1,7 +1,5 @@
 package io.bufferpool.loading;
 
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
 import static io.bufferpool.testing.Pools.PAGE;
 import static io.bufferpool.testing.Pools.get;
 import static io.bufferpool.testing.Pools.small;
@@ -23,9 +21,11 @@ import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Pages that were read ahead stay until they are used, in a pool that is full of pages in use. */
@@ -42,7 +42,14 @@ class ReadAheadSurvivalTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ADAPTIVE,4", "ADAPTIVE,40", "HOT_COOL,4", "HOT_COOL,40", "CLOCK_SWEEP,4", "CLOCK_SWEEP,40"})
+  @CsvSource({
+    "ADAPTIVE,4",
+    "ADAPTIVE,40",
+    "HOT_COOL,4",
+    "HOT_COOL,40",
+    "CLOCK_SWEEP,4",
+    "CLOCK_SWEEP,40"
+  })
   void scansThatAdvanceInTurnReadEachPageOnce(Eviction eviction, int count) throws IOException {
     try (BufferPool pool = warm(eviction);
         Holds holds = new Holds()) {

@@ -194,7 +194,8 @@ class BoundsTest {
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     small(64).build().close();
     long before = threads.getCurrentThreadAllocatedBytes();
-    try (BufferPool pool = small(64).maxCapacityBytes((long) Integer.MAX_VALUE * PAGE).build()) {
+    try (BufferPool pool =
+        small(64).maxCapacityBytes((long) Integer.MAX_VALUE * PAGE).build()) {
       FileOptions grouped = FileOptions.defaults().withGroup(pool.group("g", 0, 32 * PAGE));
       assertEquals(stamp(3), get(pool.open(stamped(8), grouped), 3));
       long bytes = threads.getCurrentThreadAllocatedBytes() - before;

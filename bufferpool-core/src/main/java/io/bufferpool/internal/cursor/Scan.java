@@ -40,7 +40,7 @@ public final class Scan extends Cursor implements PageScan {
   private ScanWindow window;
   private long step;
   private boolean loadedAhead;
- private boolean underWay = true;
+  private boolean underWay = true;
 
   /** Makes a scan. For one that appends, only the count of the pages matters. */
   public Scan(Entrance entrance, Kind kind, Pages pages, Ring choice) {
@@ -76,9 +76,15 @@ public final class Scan extends Cursor implements PageScan {
     supply =
         ring != null ? ring : shared != null ? allocator.placing(Placement.LOCAL_FIRST) : allocator;
     window = newWindow();
- entrance.slow.loader.countScan(1); }
+    entrance.slow.loader.countScan(1);
+  }
 
-  private void end() { if (underWay) { underWay = false; entrance.slow.loader.countScan(-1); } }
+  private void end() {
+    if (underWay) {
+      underWay = false;
+      entrance.slow.loader.countScan(-1);
+    }
+  }
 
   private ScanWindow newWindow() {
     return new ScanWindow(entrance.slow.loader, entrance.file, pages, supply, maxWidth);
@@ -109,7 +115,9 @@ public final class Scan extends Cursor implements PageScan {
   public boolean next() throws IOException {
     SlowPath.leave(this, Access.PEEK);
     entrance.checkOpen();
-    if (step >= pages.count() && !takeMore()) { end(); return false;
+    if (step >= pages.count() && !takeMore()) {
+      end();
+      return false;
     }
     if (kind == Kind.APPEND) {
       entrance.slow.allocate(this, supply);
@@ -140,7 +148,8 @@ public final class Scan extends Cursor implements PageScan {
   }
 
   @Override
-  public void close() { end();
+  public void close() {
+    end();
     boolean open = mode != CLOSED;
     super.close();
     if (open) {

@@ -8,6 +8,7 @@ import io.bufferpool.internal.write.WriteBehind;
 import io.bufferpool.internal.write.Writers;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,8 @@ public final class EvictionLoop {
   void setUrgent(long since) {
     urgent = true;
     urgentSince = since;
+    awaited = null; // The next lap decides afresh which writes are worth waiting for.
+    awaitsOwnWrite = false;
   }
 
   /** Returns a file whose write would free a frame, if this attempt has met one. */
@@ -93,6 +96,10 @@ public final class EvictionLoop {
 
   boolean awaitsOwnWrite() {
     return awaitsOwnWrite;
+  }
+
+  boolean hasOwnWriteFailed() {
+    return unwritable.contains(Objects.requireNonNull(own));
   }
 
   /** Throws if a write that would have freed a frame has failed. */

@@ -119,7 +119,9 @@ public final class FrameAllocator implements FrameSupply {
       } else if (freed > 0) {
         break;
       } else {
-        search.loop().throwIfWriteFailed();
+        if (search.loop().hasOwnWriteFailed()) {
+          search.loop().throwIfWriteFailed();
+        }
         if (!search.loop().awaitsOwnWrite()
             || search.deadline().hasPassed()
             || file.extent().isClosing()) {
@@ -207,15 +209,22 @@ public final class FrameAllocator implements FrameSupply {
 
     long take() throws IOException {
       Deadline deadline = search.deadline();
-
       long address = line.isStarving() ? Partition.NO_FRAME : lastResort();
-      if (address != Partition.NO_FRAME) {
-        return address;
-      }
+      Group group = file.group();
       // A try would otherwise fail though nobody holds a page.
       boolean awaitsWrite = deadline.isTry() && search.awaited() != null;
-      address = line.take(file, awaitsWrite ? brief : deadline, this);
-      return address == Partition.NO_FRAME && !line.isStarving() ? takeBelowMinimum() : address;
+      if (address == Partition.NO_FRAME && group != null && group.minPages() > 0) {
+        // Nobody ahead of it in the line could use the group's own pages, so it does not wait long
+        // behind them.
+        if (group.pages() <= group.minPages() && (awaitsWrite || !deadline.isTry())) {
+          address = line.take(
+              file, awaitsWrite || deadline.outlasts(BRIEF_WAIT_NANOS) ? brief : deadline, this);
+        }
+        address = address != Partition.NO_FRAME ? address : takeBelowMinimum();
+      }
+      return address != Partition.NO_FRAME
+          ? address
+          : line.take(file, awaitsWrite ? brief : deadline, this);
     }
 
     @Override

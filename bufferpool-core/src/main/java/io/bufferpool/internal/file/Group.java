@@ -18,6 +18,9 @@ public final class Group {
   /** Its pages that are resident or being loaded. */
   private final AtomicInteger pages = new AtomicInteger();
 
+  /** Those that have a frame. A claim may yet fail, so only these count towards its minimum. */
+  private final AtomicInteger resident = new AtomicInteger();
+
   /** Its pages that other files are about to evict. */
   private final AtomicInteger leaving = new AtomicInteger();
 
@@ -85,13 +88,13 @@ public final class Group {
 
   /** Tells whether other files must leave its pages alone. */
   public boolean isAtMinimum() {
-    return pages.get() <= minPages;
+    return resident.get() <= minPages;
   }
 
   /** Lets another file take one page, unless that would go below the minimum. Call {@link #left} when it has gone. */
   public boolean tryLeave() {
     int going = leaving.incrementAndGet();
-    if (pages.get() - going >= minPages) {
+    if (resident.get() - going >= minPages) {
       return true;
     }
     left();
@@ -104,10 +107,12 @@ public final class Group {
 
   public synchronized void addFrame(int partition, int frame) {
     frames.add((long) partition << Integer.SIZE | frame);
+    resident.incrementAndGet();
   }
 
   public synchronized void removeFrame(int partition, int frame) {
     frames.remove((long) partition << Integer.SIZE | frame);
+    resident.decrementAndGet();
   }
 
   /** Moves its hand, and returns the frame under it as its partition above its index, or {@link PageTable#NONE}. */

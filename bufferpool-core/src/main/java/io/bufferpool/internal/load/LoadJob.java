@@ -1,5 +1,6 @@
 package io.bufferpool.internal.load;
 
+import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.evict.FrameSupply;
 import io.bufferpool.internal.file.CachedFile;
@@ -79,7 +80,7 @@ final class LoadJob implements ReadStream.Listener {
   public void failed(long page, Throwable cause, boolean alone) {
     if (alone) {
       failure.compareAndSet(null, cause);
-      failures.incrementAndGet();
+      failures.addAndGet(cause instanceof PoolExhaustedException ? MAX_FAILURES : 1);
     } else {
       left.add(page);
     }
@@ -91,7 +92,9 @@ final class LoadJob implements ReadStream.Listener {
       if (!advance()) {
         return false;
       }
-      if (!left.isEmpty()) {
+      if (!left.isEmpty() && failures.get() >= MAX_FAILURES) {
+        return true;
+      } else if (!left.isEmpty()) {
         startOver();
         return advance() && left.isEmpty();
       }

@@ -50,7 +50,7 @@ public final class PageLoader {
   private final int maxRun;
   private final Spares<Run> spares = new Spares<>(KEPT_LOADS);
   private final AtomicInteger loadingAhead = new AtomicInteger();
- private final AtomicInteger scans = new AtomicInteger();
+  private final AtomicInteger scans = new AtomicInteger();
 
   public PageLoader(Frames frames, FrameAllocator allocator, Residents residents, int maxRun) {
     this.frames = frames;
@@ -175,9 +175,13 @@ public final class PageLoader {
   }
 
   /** Counts a scan that begins, or with -1 one that ends. */
-  public void countScan(int sign) { scans.addAndGet(sign); }
+  public void countScan(int sign) {
+    scans.addAndGet(sign);
+  }
 
-  int framesForEachScan() { return Math.max(1, allocator.unreservedFrames() / 2 / Math.max(1, scans.get())); }
+  int framesForEachScan() {
+    return Math.max(1, allocator.unreservedFrames() / 2 / Math.max(1, scans.get()));
+  }
 
   /** Returns how many more pages of all files together may be loading ahead. Past that, each file gets one, as a miss would. */
   int headroom() {

@@ -45,6 +45,7 @@ public final class Prefetcher {
   private final FrameAllocator allocator;
   private final Sites sites;
   private final Workers workers;
+  private final Callbacks callbacks;
 
   /** The job of each file that has requests. Guarded by this. */
   private final Map<CachedFile, Loads> byFile = new HashMap<>();
@@ -57,6 +58,7 @@ public final class Prefetcher {
     this.allocator = loader.allocator();
     this.sites = loader.residents().partitions().sites();
     this.workers = workers;
+    this.callbacks = new Callbacks(workers);
   }
 
   /** Loads a range in the background, for the calling thread's node. More than the pool holds would only evict itself. */
@@ -122,17 +124,14 @@ public final class Prefetcher {
   private <T> CompletableFuture<T> detach(CompletableFuture<T> source) {
     CompletableFuture<T> result = new CompletableFuture<>();
     source.whenComplete((value, error) -> {
-      Runnable complete = () -> {
+      callbacks.run(() -> {
         if (error == null) {
           result.complete(value);
         } else {
           result.completeExceptionally(
               error instanceof CompletionException ? error.getCause() : error);
         }
-      };
-      if (!workers.queue(complete)) {
-        complete.run();
-      }
+      });
     });
     return result;
   }

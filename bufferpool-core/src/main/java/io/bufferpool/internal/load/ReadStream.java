@@ -3,6 +3,7 @@ package io.bufferpool.internal.load;
 import io.bufferpool.internal.evict.FrameSearch;
 import io.bufferpool.internal.evict.FrameSearch.Resort;
 import io.bufferpool.internal.evict.FrameSupply;
+import io.bufferpool.internal.evict.Partition;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Standing;
@@ -208,13 +209,18 @@ final class ReadStream {
 
   long takeFrame(long page) throws IOException {
     supply.expectUseBy(pages.isRange() ? page - pages.get(0) + 1 : seen);
+    // The file's count falls just before a page is installed, and the stream's just after.
+    boolean waits = insists && !hasReadsInFlight() && file.loadingAhead().get() == 0;
     if (insists) {
-      // The file's count falls just before a page is installed, and the stream's just after.
-      boolean alone = !hasReadsInFlight() && file.loadingAhead().get() == 0;
-      search.setLast(alone ? Resort.LAST : Resort.AWAITED_PAGES);
-      search.deadline().restart(alone ? file.timeoutNanos() : 0);
+      search.setLast(waits ? Resort.LAST : Resort.AWAITED_PAGES);
+      search.deadline().restart(waits ? file.timeoutNanos() : 0);
     }
-    return supply.take(file, page, search);
+    long address = supply.take(file, page, search);
+    if (address == Partition.NO_FRAME && waits && !file.extent().isClosing()) {
+      seen = pages.count(); // Each further page would wait as long in vain.
+      throw file.exhausted(page, search.deadline(), loader.allocator().frames(), search.awaited());
+    }
+    return address;
   }
 
   @Nullable

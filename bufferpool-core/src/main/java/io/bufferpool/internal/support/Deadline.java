@@ -39,6 +39,10 @@ public final class Deadline {
     return allowedNanos == 0;
   }
 
+  public boolean outlasts(long nanos) {
+    return remainingNanos() > nanos;
+  }
+
   public boolean hasPassed() {
     return remainingNanos() <= 0;
   }

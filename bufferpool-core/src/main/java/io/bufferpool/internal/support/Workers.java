@@ -43,6 +43,9 @@ public final class Workers {
   private long serials;
   private int looking;
 
+  /** How many of the living threads are known to have started. */
+  private int started;
+
   // Changed under the lock.
   private volatile boolean closed;
   private volatile int limit = THREADS;
@@ -104,12 +107,16 @@ public final class Workers {
           timed.remove(job);
         }
         makeDue(job);
-      } else if (looking > 0) {
+      } else if (looking > 0 && started > 0) {
         return true;
       }
       worker = engage(LOOK);
     }
-    return worker == null || rouse(worker) || alive > 0;
+    return worker == null || rouse(worker) || hasThread();
+  }
+
+  private synchronized boolean hasThread() {
+    return started > 0;
   }
 
   private void makeDue(Job job) {
@@ -170,6 +177,7 @@ public final class Workers {
     public void run() {
       synchronized (Workers.this) {
         thread = Thread.currentThread();
+        started++;
       }
       for (Runnable next = awaitTask(); next != null; next = awaitTask()) {
         boolean sentToLook = next.equals(LOOK);
@@ -200,6 +208,7 @@ public final class Workers {
           if (next == null && wait <= 0) {
             idle.remove(this);
             if (timed.isEmpty()) {
+              started--;
               alive = alive - 1;
               return null;
             }
