@@ -34,20 +34,31 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Prints a trace's hit ratio for each chosen pool size and evictor. */
+/** Prints a trace's hit ratio for each chosen pool size and evictor, or their regrets on synthetic loads. */
 @Command(
     name = "replay",
     description =
         "Prints a page trace's hit ratios by size and evictor, beside LRU, Caffeine and the optimum.",
     sortOptions = false)
 public final class ReplayCommand implements Callable<Integer> {
+  private static final List<String> TRACE_OPTIONS =
+      List.of("--frames", "--format", "--column", "--page-size", "--html");
+
   @Spec
   private CommandSpec spec = CommandSpec.create();
 
   @Parameters(
       paramLabel = "TRACE",
+      arity = "0..1",
       description = "Page numbers, a published trace or a table; plain, gzip, xz, zstd or bzip2.")
-  private Path file = Path.of("");
+  private @Nullable Path file;
+
+  @Option(
+      names = "--family",
+      paramLabel = "SEED",
+      description =
+          "In place of a trace: run this seed's synthetic loads, and print each evictor's regret.")
+  private @Nullable Long familySeed;
 
   @Option(
       names = "--frames",
@@ -114,17 +125,38 @@ public final class ReplayCommand implements Callable<Integer> {
     List<Policy> policies = evictors.isEmpty()
         ? policies(partitions)
         : evictors.stream().map(this::policyNamed).distinct().toList();
+    if (file != null && familySeed == null) {
+      reportTrace(file, policies);
+    } else if (file == null && familySeed != null) {
+      reportFamily(familySeed, policies);
+    } else {
+      throw new ParameterException(spec.commandLine(), "give either a TRACE or --family SEED");
+    }
+    return CommandLine.ExitCode.OK;
+  }
+
+  private void reportFamily(long seed, List<Policy> policies) throws IOException {
+    for (String option : TRACE_OPTIONS) {
+      if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+        throw new ParameterException(
+            spec.commandLine(), option + " is for a trace; leave it out with --family");
+      }
+    }
+    report.print(
+        Judge.report(SyntheticLoad.family(seed), policies), spec.commandLine().getOut());
+  }
+
+  private void reportTrace(Path file, List<Policy> policies) throws IOException {
     html.check(file);
     PrintWriter err = spec.commandLine().getErr();
     Trace trace = TraceReader.read(
         file, new TraceOptions(format, column, pageSize), note -> err.println("note: " + note));
-    Table table = replay(trace, policies);
+    Table table = replay(file, trace, policies);
     report.print(table, spec.commandLine().getOut());
     html.write(spec.name(), table, List.of(hitRatios(table)));
-    return CommandLine.ExitCode.OK;
   }
 
-  private Table replay(Trace trace, List<Policy> policies) throws IOException {
+  private Table replay(Path file, Trace trace, List<Policy> policies) throws IOException {
     int[] frameCounts =
         sizes.stream().mapToInt(size -> size.frames(trace)).distinct().toArray();
     long accesses = trace.length();

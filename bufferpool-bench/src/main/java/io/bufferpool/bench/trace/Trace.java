@@ -35,6 +35,14 @@ public final class Trace {
     this.highestPage = ranked ? distinct - 1 : sorted[distinct - 1];
   }
 
+  /** Returns a trace of at least one access, in which those with a set bit are writes. */
+  public static Trace of(long[] pages, BitSet writes) {
+    if (pages.length == 0) {
+      throw new IllegalArgumentException("a trace needs at least one access");
+    }
+    return new Trace(pages.clone(), writes.get(0, pages.length));
+  }
+
   /** Returns the number of accesses. */
   public int length() {
     return pages.length;
