@@ -2,6 +2,7 @@ package io.bufferpool.monitoring;
 
 import static io.bufferpool.testing.Failures.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.Eviction;
@@ -16,7 +17,6 @@ import io.bufferpool.testing.Pools;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -78,19 +78,23 @@ class InspectionTest {
   }
 
   @Test
-  void aScansSecondTouchIsTakenBackOnceTheHandMovesOn() throws IOException {
+  void aScansSecondTouchIsTakenBackOnceOtherPagesHaveComeIn() throws IOException {
+    assertEquals(standingsAfterScan(1), standingsAfterScan(2));
+  }
+
+  /** Describes every resident page but the last hundred of a scan. */
+  private static List<String> standingsAfterScan(int touches) throws IOException {
     try (BufferPool pool = Pools.small(1000).build()) {
       PagedFile file = pool.open(Pools.stamped(3000));
-      for (int access = 0; access < 2 * 3000; access++) {
-        Pools.get(file, access / 2);
+      for (int access = 0; access < touches * 3000; access++) {
+        Pools.get(file, access / touches);
       }
-      // The pages that first filled the pool are HOT, and no later one has taken their place.
-      assertEquals(
-          LongStream.range(0, 950).boxed().toList(),
-          pool.inspect()
-              .filter(frame -> frame.replacement().startsWith("HOT"))
-              .map(FrameInfo::page)
-              .toList());
+      List<String> standings = pool.inspect()
+          .filter(frame -> frame.page() < 2900)
+          .map(frame -> frame.page() + " " + frame.replacement())
+          .toList();
+      assertTrue(standings.size() >= 900);
+      return standings;
     }
   }
 

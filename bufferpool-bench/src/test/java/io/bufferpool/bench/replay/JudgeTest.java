@@ -3,6 +3,7 @@ package io.bufferpool.bench.replay;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.bufferpool.Eviction;
 import io.bufferpool.bench.ToolRun;
 import io.bufferpool.bench.report.Row;
 import java.io.IOException;
@@ -57,5 +58,27 @@ class JudgeTest {
         lines.get(0));
     assertEquals(2, lines.size());
     assertTrue(lines.get(1).matches("lru(,[0-9.]+){3},\\w+@\\d+,0\\.00,"), lines.get(1));
+  }
+
+  /** One load of each kind, from a seed on which the rule was not tuned. */
+  @Test
+  void theDefaultEvictorStaysNearTheBestReference() throws IOException {
+    assertWithinFloors(SyntheticLoad.family(11).stream()
+        .filter(load -> load.variant() == load.kind().name().length() % SyntheticLoad.VARIANTS)
+        .toList());
+  }
+
+  @Test
+  @Tag("slow")
+  void theDefaultEvictorStaysNearTheBestReferenceInAWholeFamily() throws IOException {
+    assertWithinFloors(SyntheticLoad.family(12));
+  }
+
+  private static void assertWithinFloors(List<SyntheticLoad> loads) throws IOException {
+    Policy adaptive = new PoolPolicy(Eviction.ADAPTIVE, 1);
+    Regret regret = Judge.regrets(loads, List.of(adaptive)).get(adaptive);
+    assertTrue(
+        regret.worst() <= 5 && regret.mean() <= 0.5 && regret.doublingLoss() <= 0.5,
+        regret::toString);
   }
 }

@@ -52,7 +52,7 @@ class PublicTracesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ADAPTIVE, 59.0", "HOT_COOL, 52.7"})
+  @CsvSource({"ADAPTIVE, 59.2", "HOT_COOL, 52.7"})
   void anEvictorReachesItsMean(Eviction eviction, double least) throws Exception {
     double mean = mean(onePartition(eviction), allCases());
     System.out.printf("%s: mean %.2f%%%n", eviction, mean);

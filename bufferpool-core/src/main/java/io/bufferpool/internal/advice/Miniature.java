@@ -16,6 +16,7 @@ final class Miniature implements Sweep {
   private final Evictor evictor;
   private final long[] keys;
   private final byte[] usages;
+  private final int[] notes;
   private final Map<Long, Integer> frameOf = new HashMap<>();
   private int inspected;
   private int remaining;
@@ -26,6 +27,7 @@ final class Miniature implements Sweep {
     evictor = Evictor.create(eviction, hand);
     keys = new long[frames];
     usages = new byte[frames];
+    notes = new int[frames];
   }
 
   long misses() {
@@ -41,7 +43,7 @@ final class Miniature implements Sweep {
     misses++;
     int frame = frameOf.size() < keys.length ? hand.next() : evict();
     remaining = Long.SIZE;
-    int usage = evictor.admit(key, this);
+    int usage = evictor.admit(frame, key, this);
     keys[frame] = key;
     frameOf.put(key, frame);
     setUsage(frame, usage);
@@ -51,7 +53,7 @@ final class Miniature implements Sweep {
     remaining = MAX_INSPECTED;
     int victim = evictor.victim(this);
     int frame = victim == Evictor.NONE ? hand.next() : victim;
-    evictor.evicted(keys[frame], usages[frame]);
+    evictor.evicted(keys[frame], notes[frame]);
     frameOf.remove(keys[frame]);
     setUsage(frame, 0);
     return frame;
@@ -76,8 +78,13 @@ final class Miniature implements Sweep {
   }
 
   @Override
-  public long key() {
-    return keys[inspected];
+  public int note(int frame) {
+    return notes[frame];
+  }
+
+  @Override
+  public void setNote(int frame, int note) {
+    notes[frame] = note;
   }
 
   @Override
@@ -92,10 +99,6 @@ final class Miniature implements Sweep {
 
   @Override
   public int advance(Hand moved, Marks.Kind wanted) {
-    int frame = moved.next();
-    for (int left = keys.length; left > 0 && !moved.marks().is(wanted, frame); left--) {
-      frame = moved.next();
-    }
-    return frame;
+    return moved.claim(wanted, keys.length);
   }
 }

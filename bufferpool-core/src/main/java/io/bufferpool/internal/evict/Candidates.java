@@ -92,9 +92,8 @@ abstract class Candidates {
   }
 
   /**
-   * Returns how many of these pages one file may have on their way to its store. It is less than the share that the
-   * evictor keeps COOL, or the evictor would run out of victims. The double-write file needs long batches, and the
-   * evictor makes room for those.
+   * Returns how many of these pages one file may have on their way to its store. Each is evicted a little early. The
+   * double-write file needs long batches, since each costs a force.
    */
   final int creditOf(CachedFile file) {
     int frames = frames();

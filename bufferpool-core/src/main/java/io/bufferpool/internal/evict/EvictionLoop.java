@@ -3,6 +3,7 @@ package io.bufferpool.internal.evict;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.Group;
+import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.WriteBehind;
 import io.bufferpool.internal.write.Writers;
@@ -205,8 +206,8 @@ public final class EvictionLoop {
       startWriter();
       unstarted = writer;
     }
-    if (file.isRepairable()) {
-      probe.partition().evictor().needsBatches();
+    if (!from.isLap()) {
+      probe.setUsage(probe.partition().evictor().usageOf(Standing.LEAVING));
     }
     handed++;
     await(file);

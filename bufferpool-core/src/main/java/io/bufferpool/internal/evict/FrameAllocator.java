@@ -8,6 +8,7 @@ import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.memory.Site;
 import io.bufferpool.internal.policy.Balancer;
 import io.bufferpool.internal.policy.EvictionHistory;
+import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.PaddedCount;
@@ -27,7 +28,7 @@ public final class FrameAllocator implements FrameSupply {
    * Another partition lends a frame only if its pages are this many times older. A borrowed page
    * stays remote for long, so a low ratio buys few hits with many remote ones.
    */
-  private static final int LENDER_AGE_RATIO = 5;
+  private static final int LENDER_AGE_RATIO = 7;
 
   /** Clock-sweep lets pages used once push out hot ones, which would then all end up remote. */
   private static final int CLOCK_SWEEP_LENDER_AGE_RATIO = 11;
@@ -52,10 +53,10 @@ public final class FrameAllocator implements FrameSupply {
 
   public FrameAllocator(
       Partitions partitions, Residents residents, Eviction eviction, Placement poolPlacement) {
-
-    this.poolPlacement = poolPlacement;
     this.lenderAgeRatio =
         eviction == Eviction.CLOCK_SWEEP ? CLOCK_SWEEP_LENDER_AGE_RATIO : LENDER_AGE_RATIO;
+
+    this.poolPlacement = poolPlacement;
     this.partitions = partitions;
     this.residents = residents;
 
@@ -290,18 +291,16 @@ public final class FrameAllocator implements FrameSupply {
     if (address != Partition.NO_FRAME) {
       return address;
     }
-    long key = file.key(page);
     Partition lender =
         allowed > 1 && (placement == Placement.LOCAL_FIRST || placement == Placement.LOCAL_ONLY)
-            ? lender(key, nearestFirst, allowed)
+            ? lender(file.key(page), nearestFirst, allowed)
             : null;
     if (lender == null && (address = first.takeReady()) != Partition.NO_FRAME) {
       return address;
     }
     search.loop().start(file, beforeWrite);
-    if (lender != null && (address = search.takeFrom(lender)) != Partition.NO_FRAME) {
-      first.evictor().returnedElsewhere(key);
-      lender.evictor().expect(key);
+    if (lender != null) {
+      address = search.takeFrom(lender);
     }
     for (int index = 0; address == Partition.NO_FRAME && index < nearestFirst.length; index++) {
       if (index == allowed) {
@@ -343,6 +342,11 @@ public final class FrameAllocator implements FrameSupply {
         toBeat = age;
         oldest = nearestFirst[index];
       }
+    }
+    // The evictor that gave the page up learns of its return, and the next one of its past.
+    Evictor next = (oldest == null ? nearestFirst[0] : oldest).evictor();
+    for (int index = 0; index < allowed && !nearestFirst[index].evictor().passOn(key, next); ) {
+      index++;
     }
     return oldest;
   }

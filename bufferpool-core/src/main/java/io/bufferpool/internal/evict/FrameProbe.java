@@ -28,6 +28,10 @@ public final class FrameProbe {
   private long page;
   private long state;
 
+  /** Keeps the compiler from dropping the reads of a preload. */
+  @SuppressWarnings("UnusedVariable")
+  private long preloaded;
+
   FrameProbe(FileTable files, Frames frames, Descriptors descriptors, Partitions partitions) {
     this.frames = frames;
     this.partition = partitions.get(0);
@@ -66,6 +70,13 @@ public final class FrameProbe {
     page = descriptors.pageAt(descriptor);
     state = owner.table().state(page);
     return PageState.isResident(state) && owner.table().address(page) == address;
+  }
+
+  /** Begins to fetch the entry of a frame's page. It does not move the probe. */
+  void preload(Partition holder, int index) {
+    long descriptor = holder.descriptor(index);
+    CachedFile owner = files.get(descriptors.fileIdAt(descriptor));
+    preloaded += owner == null ? 0 : owner.table().preload(descriptors.pageAt(descriptor));
   }
 
   /** Looks at the same frame again, and tells whether it still has the same page. */

@@ -82,10 +82,10 @@ public final class FrameSearch {
   }
 
   /** Returns the usage of a page at its first access. */
-  int admit(Partition partition, long key) {
+  int admit(Partition partition, long address, long key) {
     sweep.start(partition);
     sweep.allow(MAX_INSPECTED_TO_ADMIT);
-    int usage = partition.evictor().admit(key, sweep);
+    int usage = partition.evictor().admit(partition.frame(address), key, sweep);
     sweep.end(site.node());
     return usage;
   }
@@ -111,6 +111,7 @@ public final class FrameSearch {
         behindHand |= address != Partition.NO_FRAME;
       }
       if (filling || address == Partition.NO_FRAME) {
+        sweep.preloadVictims(wanted - 1);
         address = loop.run(inPartition.of(target, Stage.RANKED), wanted, null, address);
       }
       if (address == Partition.NO_FRAME) {

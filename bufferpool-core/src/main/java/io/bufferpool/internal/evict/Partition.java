@@ -140,6 +140,20 @@ public final class Partition {
     return spanOf(frame).address(frame);
   }
 
+  long descriptor(int frame) {
+    Span span = spanOf(frame);
+    return span.descriptor(span.address(frame));
+  }
+
+  /** Returns what the evictor remembers of a frame's page. */
+  int note(int frame) {
+    return descriptors.getAt(descriptor(frame), Descriptors.Field.NOTE);
+  }
+
+  void setNote(int frame, int note) {
+    descriptors.setAt(descriptor(frame), Descriptors.Field.NOTE, note);
+  }
+
   public int frame(long address) {
     return memory.spanOf(address).frame(address);
   }

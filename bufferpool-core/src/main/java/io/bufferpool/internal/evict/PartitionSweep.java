@@ -62,34 +62,15 @@ final class PartitionSweep implements Sweep {
 
   @Override
   public int advance(Hand hand, Marks.Kind wanted) {
-    if (hand.isBatched()) {
-      int claimed = claim(hand);
-      for (int step = 1; step < Long.SIZE && !hand.marks().is(wanted, claimed); step++) {
-        claimed = claim(hand);
-      }
-      return claimed;
+    int frame = hand.nextClaimed(wanted);
+    if (frame == Evictor.NONE) {
+      long before = hand.steps();
+      int most = Math.max(0, remaining() - 1) * FRAMES_PER_LOOK;
+      frame = hand.claim(wanted, most);
+      claims++;
+      inspected += (int) Math.min(most, hand.steps() - before - 1) / FRAMES_PER_LOOK;
     }
-    while (true) {
-      long step = hand.steps();
-      int frames = hand.frames();
-      int frame = (int) (step % frames);
-      int most = Math.min(frames - 1 - frame, Math.max(0, remaining() - 1) * FRAMES_PER_LOOK);
-      int skipped = hand.marks().distanceTo(wanted, frame, most);
-      if (hand.tryAdvance(step, skipped + 1)) {
-        claims++;
-        inspected += skipped / FRAMES_PER_LOOK;
-        return frame + skipped;
-      }
-    }
-  }
-
-  private int claim(Hand hand) {
-    int frame = hand.nextClaimed();
-    if (frame != Evictor.NONE) {
-      return frame;
-    }
-    claims++;
-    return hand.claim();
+    return frame;
   }
 
   @Override
@@ -131,8 +112,30 @@ final class PartitionSweep implements Sweep {
   }
 
   @Override
-  public long key() {
-    return probe.file().key(probe.page());
+  public int note(int frame) {
+    return partition.note(frame);
+  }
+
+  @Override
+  public void setNote(int frame, int note) {
+    partition.setNote(frame, note);
+  }
+
+  @Override
+  public void preload(int frame) {
+    probe.preload(partition, frame);
+  }
+
+  /** Preloads the next so many frames that the victim hand will stop at, up to the end of the ring. */
+  void preloadVictims(int count) {
+    Hand hand = partition.hand();
+    int frames = hand.frames();
+    int frame = (int) (hand.steps() % frames);
+    for (int left = count; left > 0 && frame < frames; left--, frame++) {
+      int most = Math.min(frames - 1 - frame, FRAMES_PER_LOOK);
+      frame += hand.marks().distanceTo(Marks.Kind.COOL, frame, most);
+      preload(frame);
+    }
   }
 
   @Override

@@ -63,18 +63,18 @@ public final class Residents {
 
   /** Makes a claimed page resident in a frame that the caller owns. It stays held exclusively. */
   public void install(CachedFile file, long page, long address, FrameSearch search) {
-    int usage = search.admit(partitions.of(address), file.key(page));
-    install(
-        file, page, address, search.site().node(), partitions.home(search.site()), usage, false);
+    descriptors.assign(address, file.id(), page, search.site().node());
+    int usage = search.admit(partitions.of(address), address, file.key(page));
+    install(file, page, address, partitions.home(search.site()), usage, false);
   }
 
   /** As {@link #install}, for a new page of a ring, of which the evictor should not hear. */
   public void installUnaccessed(CachedFile file, long page, long address, Site site) {
+    descriptors.assign(address, file.id(), page, site.node());
     install(
         file,
         page,
         address,
-        site.node(),
         partitions.home(site),
         partitions.of(address).evictor().usageOf(Standing.UNPROVEN),
         true);
@@ -84,11 +84,11 @@ public final class Residents {
   public void installAhead(
       CachedFile file, long page, long address, int node, Partition home, Standing standing) {
     Partition partition = partitions.of(address);
+    descriptors.assign(address, file.id(), page, node);
     int now = install(
         file,
         page,
         address,
-        node,
         home,
         partition.evictor().usageOf(standing),
         standing != Standing.FAVOURED);
@@ -101,15 +101,8 @@ public final class Residents {
 
   /** Returns the partition's time. */
   private int install(
-      CachedFile file,
-      long page,
-      long address,
-      int node,
-      Partition home,
-      int usage,
-      boolean untouched) {
+      CachedFile file, long page, long address, Partition home, int usage, boolean untouched) {
     Partition partition = partitions.of(address);
-    descriptors.assign(address, file.id(), page, node);
     if (file.lsnOffset() >= 0) {
       descriptors.setLsn(address, Math.max(0, frames.getLong(address, file.lsnOffset())));
     }
@@ -155,7 +148,8 @@ public final class Residents {
   /** As {@link #touch}, for the first access to a page that was loaded ahead. */
   public void touchFirst(CachedFile file, long page, long state, long address, FrameSearch search) {
     search.setSite(partitions.sites().likely());
-    setUsage(file, page, state, search.admit(partitions.of(address), file.key(page)), address);
+    setUsage(
+        file, page, state, search.admit(partitions.of(address), address, file.key(page)), address);
   }
 
   /** Tells whether a page with this state was loaded ahead, and no scan has passed it since. */
@@ -240,7 +234,7 @@ public final class Residents {
     if (!PageState.isUntouched(victim.state())) {
       long key = victim.file().key(victim.page());
       history.evicted(key);
-      victim.partition().evictor().evicted(key, victim.usage());
+      victim.partition().evictor().evicted(key, victim.partition().note(victim.frame()));
     }
     remove(victim.file(), victim.page(), victim.address());
     victim.file().meter().count(victim.partition().counters(), Counter.EVICTIONS, 1);
@@ -268,6 +262,9 @@ public final class Residents {
     Partition joined = partitions.of(to);
     left.usageChanged(page.frame(), PageState.usage(page.state()), 0);
     joined.usageChanged(joined.frame(to), 0, PageState.usage(page.state()));
+    if (!left.equals(joined)) {
+      joined.setNote(joined.frame(to), 0); // Its times are those of another partition's clock.
+    }
     if (PageState.isDirty(page.state())) {
       left.counters().add(Counter.DIRTY, -1);
       joined.counters().add(Counter.DIRTY, 1);

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * them.
  *
  * <pre>
- * 0         4           8      16       24                 60       64
- * | file id | next free | page |  LSN   | the {@link Field}s | unused |
+ * 0         4           8      16       24                 64
+ * | file id | next free | page |  LSN   | the {@link Field}s |
  * </pre>
  *
  * <p>The file id and page are written by whoever owns the frame, before it is installed. To anyone
@@ -23,7 +23,7 @@ public final class Descriptors {
   private static final int PAGE = 8;
   private static final int LSN = 16;
 
-  /** What sampling and reading ahead keep of a page. All start at 0, and anyone may write them at any time. */
+  /** What sampling, reading ahead and eviction keep of a page. All start at 0, and anyone may write them at any time. */
   public enum Field {
     LOCAL_SAMPLES(24),
     REMOTE_SAMPLES(28),
@@ -35,7 +35,9 @@ public final class Descriptors {
     /** Not 0 while a page that was loaded ahead is unused. It then tells when it was loaded. */
     AHEAD_SINCE(52),
     /** The place that a dirty page was given in its file's line of victims to write. */
-    HANDED(56);
+    HANDED(56),
+    /** What the evictor remembers of the page. */
+    NOTE(60);
 
     private final int offset;
 
@@ -61,6 +63,14 @@ public final class Descriptors {
 
   public long pageAt(long descriptor) {
     return Memory.getLong(frames.memory(), descriptor + PAGE);
+  }
+
+  public int getAt(long descriptor, Field field) {
+    return Memory.getInt(frames.memory(), descriptor + field.offset);
+  }
+
+  public void setAt(long descriptor, Field field, int value) {
+    Memory.putInt(frames.memory(), descriptor + field.offset, value);
   }
 
   /** Says which page a frame is about to hold, and for which node. */

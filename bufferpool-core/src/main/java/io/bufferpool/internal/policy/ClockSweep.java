@@ -12,7 +12,7 @@ final class ClockSweep implements Evictor {
   }
 
   @Override
-  public int admit(long key, Sweep sweep) {
+  public int admit(int frame, long key, Sweep sweep) {
     return ZERO + 1;
   }
 
@@ -54,7 +54,7 @@ final class ClockSweep implements Evictor {
   @Override
   public int usageOf(Standing standing) {
     return switch (standing) {
-      case DOOMED -> ZERO;
+      case DOOMED, LEAVING -> ZERO;
       case AWAITED, UNPROVEN -> ZERO + 1;
       case FAVOURED -> ZERO + 2;
     };

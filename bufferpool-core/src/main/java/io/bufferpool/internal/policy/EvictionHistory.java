@@ -18,6 +18,7 @@ public final class EvictionHistory {
   public static final long NOT_SEEN = Long.MAX_VALUE;
 
   private static final int SECTORS = 32;
+  private static final int TIME_BITS = 16;
 
   /** Notes the time of each eviction. A pool of one partition has no use for it. */
   private final @Nullable GhostTable ghosts;
@@ -45,7 +46,9 @@ public final class EvictionHistory {
 
   public EvictionHistory(int[] framesByPartition) {
     long frames = Arrays.stream(framesByPartition).asLongStream().sum();
-    ghosts = framesByPartition.length == 1 ? null : new GhostTable(frames);
+    ghosts = framesByPartition.length == 1
+        ? null
+        : new GhostTable(2 * frames, TIME_BITS, EvictionHistory::since);
     timeUnit = Math.max(1, frames / 1024);
     turnovers = Arrays.stream(framesByPartition).mapToObj(Turnover::new).toArray(Turnover[]::new);
   }
@@ -69,7 +72,8 @@ public final class EvictionHistory {
 
   public void evicted(long key) {
     if (ghosts != null) {
-      ghosts.put(key, (int) (clock.get() / timeUnit));
+      int now = (int) (clock.get() / timeUnit);
+      ghosts.put(key, now, now);
     }
   }
 
@@ -78,7 +82,11 @@ public final class EvictionHistory {
     int note = ghosts == null ? GhostTable.NONE : ghosts.take(key);
     return note == GhostTable.NONE
         ? NOT_SEEN
-        : ((clock.get() / timeUnit - note) & GhostTable.NOTE) * timeUnit;
+        : since(note, (int) (clock.get() / timeUnit)) * timeUnit;
+  }
+
+  private static int since(int time, int now) {
+    return (now - time) & ((1 << TIME_BITS) - 1);
   }
 
   public long age(int partition) {

@@ -30,7 +30,7 @@ public interface Evictor {
   }
 
   /** Returns a page's usage at its first access, given its hash. May age a few other frames. */
-  int admit(long key, Sweep sweep);
+  int admit(int frame, long key, Sweep sweep);
 
   /** Returns the usage that stands for something other than an access. */
   int usageOf(Standing standing);
@@ -53,17 +53,16 @@ public interface Evictor {
    */
   int victim(Sweep sweep);
 
-  /** Is told that a page which had been accessed was evicted. */
-  default void evicted(long key, int usage) {}
+  /** Is told that a page which had been accessed was evicted, and of its {@linkplain Sweep#note note}. */
+  default void evicted(long key, int note) {}
 
-  /** Is told that the page about to be admitted was evicted lately, by another partition. */
-  default void expect(long key) {}
-
-  /** Is told that a page which it may have evicted has come back, to another partition. */
-  default void returnedElsewhere(long key) {}
-
-  /** Is told of a victim whose write costs a force. With more victims in view, one force serves more of them. */
-  default void needsBatches() {}
+  /**
+   * Is told that a page which it may have evicted has come back, and which evictor of its kind is about to admit it.
+   * Returns false if another may know more of the page.
+   */
+  default boolean passOn(long key, Evictor next) {
+    return true;
+  }
 
   /** Is told of every change of a frame's usage. An empty frame counts as 0. */
   void usageChanged(int frame, int from, int to);

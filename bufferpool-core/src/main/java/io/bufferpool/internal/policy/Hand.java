@@ -14,7 +14,8 @@ public final class Hand {
 
   private static final int CELLS = 64;
   private static final int STRIDE = 16;
-  private static final int LEFT_BITS = 8;
+  private static final int LEFT_BITS = 12;
+  private static final int MOST_LEFT = (1 << LEFT_BITS) - 1;
 
   private final PaddedCount steps = new PaddedCount();
   private final Marks marks;
@@ -63,37 +64,47 @@ public final class Hand {
     return (int) ((steps.add(1) - 1) % frames);
   }
 
-  /** Returns the next frame of this thread's batch, or {@link Evictor#NONE} if it has none left. */
-  public int nextClaimed() {
-    if (batch == 1) {
+  /** Returns the next frame of a kind in this thread's batch, or {@link Evictor#NONE} if it has none left. */
+  public int nextClaimed(Marks.Kind wanted) {
+    long word = batch == 1 ? 0 : batches.get(cell());
+    int size = frames;
+    int frame = (int) ((word >>> LEFT_BITS) % size);
+    int left = (int) Math.min(word & MOST_LEFT, size - frame);
+    if (left == 0) {
       return Evictor.NONE;
     }
-    int cell = cell();
-    long word = batches.get(cell);
-    boolean taken = (word & MAX_BATCH) != 0 && batches.compareAndSet(cell, word, word + MAX_BATCH);
-    return taken ? (int) ((word >>> LEFT_BITS) % frames) : Evictor.NONE;
+    int skipped = marks.distanceTo(wanted, frame, left - 1);
+    // Each step adds one to the upper part, and takes one from the lower.
+    return batches.compareAndSet(cell(), word, word + (skipped + 1L) * MOST_LEFT)
+        ? frame + skipped
+        : Evictor.NONE;
   }
 
-  /** Claims a batch for this thread, and returns its first frame. */
-  public int claim() {
-    long first = steps.add(batch) - batch;
-    if (batch > 1) {
-      batches.set(cell(), ((first + 1) << LEFT_BITS) | (batch - 1));
+  /**
+   * Moves the hand past the next frame of a kind, and claims the rest of a batch of such frames for this thread.
+   *
+   * @param most how many frames it may pass before it stops at one of any kind, as it also does at the ring's end
+   * @return the frame
+   */
+  public int claim(Marks.Kind wanted, int most) {
+    while (true) {
+      long step = steps.get();
+      int size = frames;
+      int from = (int) (step % size);
+      int frame = from + marks.distanceTo(wanted, from, Math.min(size - 1 - from, most));
+      int room = Math.min(MOST_LEFT, size - 1 - frame);
+      int left = 0;
+      for (int found = 1; found < batch && left < room; found++) {
+        left += 1 + marks.distanceTo(wanted, frame + left + 1, room - left - 1);
+      }
+      long next = step + frame - from + 1;
+      if (steps.compareAndSet(step, next + left)) {
+        if (batch > 1) {
+          batches.set(cell(), next << LEFT_BITS | left);
+        }
+        return frame;
+      }
     }
-    return (int) (first % frames);
-  }
-
-  int batch() {
-    return batch;
-  }
-
-  public boolean isBatched() {
-    return batch > 1;
-  }
-
-  /** Moves the hand on by so many frames, if it is still at a step. */
-  public boolean tryAdvance(long step, int by) {
-    return steps.compareAndSet(step, step + by);
   }
 
   /** Returns a second hand over the same ring. */
@@ -109,7 +120,7 @@ public final class Hand {
   }
 
   /** Returns how far the hand has run ahead of the frames that are being filled, given its steps. */
-  int lead(long now) {
+  private int lead(long now) {
     int reused = lastReused;
     return reused == Evictor.NONE ? 0 : Math.floorMod(now - 1 - reused, frames);
   }

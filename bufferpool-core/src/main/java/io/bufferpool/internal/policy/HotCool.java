@@ -45,7 +45,7 @@ final class HotCool implements Evictor {
   }
 
   @Override
-  public int admit(long key, Sweep sweep) {
+  public int admit(int frame, long key, Sweep sweep) {
     return admissions.add(1) % HOT_ADMISSION_PERIOD == 0 ? HOT : COOL;
   }
 

@@ -4,6 +4,8 @@ package io.bufferpool.internal.policy;
 public enum Standing {
   /** To go when the hand next comes. */
   DOOMED,
+  /** Chosen as a victim, and on its way to its store. */
+  LEAVING,
   /** Loaded ahead for a reader who is on the way. Other pages make room for it. */
   AWAITED,
   /** Loaded ahead, with nobody known to want it. */

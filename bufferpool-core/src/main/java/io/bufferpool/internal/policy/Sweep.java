@@ -11,8 +11,13 @@ public interface Sweep {
   /** Sets the usage of the frame last inspected, unless its page was touched in between. */
   boolean update(int usage);
 
-  /** Returns the hash of the page last inspected. */
-  long key();
+  /** Returns the 32 bits that the evictor keeps with a frame's page. They begin as 0, and a race may lose a change. */
+  int note(int frame);
+
+  void setNote(int frame, int note);
+
+  /** Begins to fetch what {@link #inspect} will read of a frame, so that the cache misses of several overlap. */
+  default void preload(int frame) {}
 
   /** Tells whether the page last inspected would have to be written. */
   boolean isDirty();

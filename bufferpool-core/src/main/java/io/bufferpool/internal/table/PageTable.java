@@ -112,7 +112,6 @@ public final class PageTable {
   /** Gives a claimed page its frame and its usage. It stays held exclusively. */
   public void install(long page, long address, int usage, boolean untouched) {
     setAddress(page, address);
-    clearPendingHits(page);
     long before = update(page, VACANT, (long) usage << USAGE_SHIFT | (untouched ? UNTOUCHED : 0));
     assert (before & CLAIMED) == CLAIMED
         : "invariant 1: only the thread that claimed a page loads it";
@@ -120,6 +119,7 @@ public final class PageTable {
 
   /** Makes a page that the caller holds exclusively absent, and returns its last state. */
   long remove(long page) {
+    clearPendingHits(page);
     long state;
     do {
       state = present(page);
@@ -216,5 +216,11 @@ public final class PageTable {
   /** Gives an empty table's share of the pool's budget back. */
   public void close() {
     entries.close();
+  }
+
+  /** Reads what a look at a page will read. The caller must use the result, or the reads are dropped. */
+  public long preload(long page) {
+    long[] flat = entries.flat();
+    return Entries.covers(flat, page) ? flat[Entries.flatIndex(page)] + pendingHits(page) : 0;
   }
 }
