@@ -6,37 +6,40 @@
   <subpackage name="internal">
     <disallow pkg="io.bufferpool.internal"/>
     <subpackage name="pool">
-      <allow pkg="io\.bufferpool\.internal\.(pool|jmx|channel|backup|advice|restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(pool|jmx|channel|backup|advice|restart|cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="jmx">
-      <allow pkg="io\.bufferpool\.internal\.(jmx|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(jmx|cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="channel">
-      <allow pkg="io\.bufferpool\.internal\.(channel|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(channel|cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="backup">
-      <allow pkg="io\.bufferpool\.internal\.(backup|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(backup|cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="advice">
-      <allow pkg="io\.bufferpool\.internal\.(advice|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(advice|cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="restart">
-      <allow pkg="io\.bufferpool\.internal\.(restart|cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(restart|cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="cursor">
-      <allow pkg="io\.bufferpool\.internal\.(cursor|load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(cursor|load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="load">
-      <allow pkg="io\.bufferpool\.internal\.(load|migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(load|migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="migrate">
-      <allow pkg="io\.bufferpool\.internal\.(migrate|evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(migrate|evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="evict">
-      <allow pkg="io\.bufferpool\.internal\.(evict|write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(evict|write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="write">
-      <allow pkg="io\.bufferpool\.internal\.(write|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+      <allow pkg="io\.bufferpool\.internal\.(write|copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
+    </subpackage>
+    <subpackage name="copies">
+      <allow pkg="io\.bufferpool\.internal\.(copies|file|policy|table|io|stats|memory|support|spi)" regex="true"/>
     </subpackage>
     <subpackage name="file">
       <allow pkg="io\.bufferpool\.internal\.(file|policy|table|io|stats|memory|support|spi)" regex="true"/>

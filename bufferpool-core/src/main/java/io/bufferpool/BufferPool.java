@@ -68,15 +68,16 @@ public interface BufferPool extends Closeable {
   /**
    * Removes a file's name, whether or not the file is open. Handles that are open go on working, and the file's bytes go with the last of them. It is not durable until the folder is forced. Blocks on the file system, and on the log for an open file that is logged.
    *
+   * @throws FileInUseException if another pool, store or process is writing the file, or it is a double-write file
    * @throws IOException if there is no such file, or the system refuses
    */
   void unlink(Path path) throws IOException;
 
   /**
-   * Gives a file another name atomically, whether or not it is open. A file that had the new name loses it, as by {@link #unlink}. Handles on both go on working. It forces nothing: an open file's next
+   * Gives a file another name atomically, whether or not it is open. A file that had the new name loses it, as by {@link #unlink}. Handles on both go on working. Without a double-write file it forces nothing: an open file's next
    * {@link PagedFile#flush} makes its new name durable. Blocks on the file system.
    *
-   * @throws FileInUseException if another pool or store of this process has the source open for writing
+   * @throws FileInUseException if {@link #unlink} would refuse either name
    * @throws IOException if there is no such file, or the system refuses
    */
   void rename(Path source, Path target) throws IOException;
@@ -108,7 +109,10 @@ public interface BufferPool extends Closeable {
    * Moves the redo point to an LSN or past it, but not past the log's end. It writes and forces only the logged pages that hold the point back, oldest
    * first. Like a whole checkpoint, it makes the next change of each page need an image. Blocks as {@link #checkpoint()} does.
    *
-   * @return the redo point, which is the end of a record. If it is there already, nothing is done
+   * <p>During a recovery, pass the LSN of the last record that was redone. The result is then never past it, and is
+   * before the first such record if that needs an image. A recovery ends with a whole checkpoint or a new change.
+   *
+   * @return the redo point. If it is there already, nothing is done
    * @throws IOException as {@link #checkpoint()} does
    */
   long checkpointTo(long lsn) throws IOException;

@@ -23,7 +23,7 @@ public interface PageStore extends Closeable {
    * @throws IOException if it cannot be opened, or is open elsewhere in this or another process
    */
   static PageStore open(Path path) throws IOException {
-    return FileStore.open(path, false, FileStore.BUFFERED);
+    return FileStore.open(path);
   }
 
   /**

@@ -214,6 +214,14 @@ public interface PagedFile extends Closeable {
   void truncate(long size) throws IOException;
 
   /**
+   * As {@link #truncate(long)}, but it first has the logger append the cut's record. No checkpoint passes that record
+   * before the cut is durable. The logger is not called if the file is no longer than that, or if the call fails sooner.
+   *
+   * @throws IOException as that does, or if the logger does. If the cut fails after it was logged, the file fails for good
+   */
+  void truncate(long size, Logger logger) throws IOException;
+
+  /**
    * Drops a page that the engine has freed, with any changes that are not yet written. It then
    * reads as it was last written, or as zeros. Blocks on its holds and its I/O.
    *
@@ -242,9 +250,16 @@ public interface PagedFile extends Closeable {
   void delete() throws IOException;
 
   /**
+   * As {@link #delete()}, but it first has the logger append the deletion's record, as {@link #truncate(long, Logger)} does.
+   *
+   * @throws IOException as that does
+   */
+  void delete(Logger logger) throws IOException;
+
+  /**
    * Closes all handles on the file without writing or forcing anything, as a crash would. If that
    * may lose a change, every later checkpoint of this pool fails until the file is deleted, unless it is {@linkplain FileOptions#withUnlogged unlogged}. Refuses
-   * new holds and blocks on present ones. Does nothing if this handle is closed.
+   * new holds and blocks on present ones. Does nothing if this handle is closed. A read-only handle only closes itself.
    *
    * @throws PoolTimeoutException if a page is still held at the timeout; the file then stays open
    * @throws IOException if the store fails to close
@@ -261,4 +276,15 @@ public interface PagedFile extends Closeable {
    */
   @Override
   void close() throws IOException;
+
+  /** Appends the record of a truncation or deletion to the engine's log. It must not call the pool. */
+  @FunctionalInterface
+  interface Logger {
+    /**
+     * Appends the record. The pool then flushes the log.
+     *
+     * @throws IOException if nothing was appended
+     */
+    void log() throws IOException;
+  }
 }

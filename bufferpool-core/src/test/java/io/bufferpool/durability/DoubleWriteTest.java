@@ -25,7 +25,6 @@ import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Streams;
-import io.bufferpool.testing.Task;
 import io.bufferpool.testing.Warnings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -124,7 +123,7 @@ class DoubleWriteTest {
   }
 
   @Test
-  void aPageWhoseWriteFailedIsMendedBeforeItsCopyGoes() throws IOException {
+  void aPageWhoseWriteFailedKeepsItsCopy() throws IOException {
     MemoryStore store = zeroed(4);
     BufferPool pool = pool();
     PagedFile file = pool.open(store, CHECKED);
@@ -156,24 +155,23 @@ class DoubleWriteTest {
   }
 
   @Test
-  void aFileThatIsAbandonedAsItsRegionComesUpKeepsItsCopies() throws Exception {
+  void aForceThatIsStuckHoldsUpNoOtherFileAndAnAbandonedOneKeepsItsCopies() throws Exception {
     MemoryStore slow = zeroed(4);
     MemoryStore store = zeroed(4);
     BufferPool pool = pool();
     put(pool.open(slow, CHECKED), 1, 4);
-    evictAll(pool);
     PagedFile file = pool.open(store, CHECKED);
     put(file, 1, 5);
     evictAll(pool);
+    file.abandon();
     try (Gate force = slow.block(Op.FORCE)) {
-      Task<Void> churn = Task.run(() -> churn(pool));
-      force.awaitArrivals(1); // The first region is wanted again, and the slow file comes first.
-      Task<Void> abandon = Task.run(file::abandon).awaitParked();
-      force.open();
-      Task.joinAll(List.of(churn, abandon));
+      churn(pool);
+      force.awaitArrivals(1);
+      churn(pool);
     }
     pool.abandon();
     assertEquals(0, store.count(Op.FORCE));
+    assertTrue(Files.size(folder.resolve("double")) < 200_000);
     tear(store.reopen(), 1);
     try (BufferPool again = pool()) {
       assertEquals(5, get(again.open(store, CHECKED), 1));
@@ -251,12 +249,13 @@ class DoubleWriteTest {
 
   @Test
   void aRenamedFileIsProtectedUnderItsNewName() throws IOException {
-    try (BufferPool pool = pool();
-        PagedFile file = pool.open(folder.resolve("old"), CHECKED)) {
-      file.allocate().close();
-      file.rename(folder.resolve("new"));
-      put(file, 0, 5);
-    }
+    BufferPool crashing = pool();
+    PagedFile file = crashing.open(folder.resolve("old"), CHECKED);
+    file.allocate().close();
+    file.rename(folder.resolve("new"));
+    put(file, 0, 5);
+    file.flush();
+    crashing.abandon();
     tear("new", 0);
     try (BufferPool pool = pool()) {
       assertEquals(5, get(pool.open(folder.resolve("new"), CHECKED), 0));
@@ -325,14 +324,16 @@ class DoubleWriteTest {
   }
 
   @Test
-  void moreFilesThanTheTableHoldsAreProtected() throws IOException {
+  void aCheckpointOfManyFilesForcesOnceForEachFullBatch() throws IOException {
     List<MemoryStore> stores = Stream.generate(() -> zeroed(1)).limit(700).toList();
     MemoryStore copies = zeroed(0);
     try (BufferPool pool = small(4096).doubleWrite(copies).build()) {
       for (MemoryStore store : stores) {
         put(pool.open(store, CHECKED), 0, 5);
       }
+      long before = copies.count(Op.FORCE);
       pool.checkpoint();
+      assertEquals(3, copies.count(Op.FORCE) - before);
       pool.abandon();
     }
     tear(stores.get(699).reopen(), 0);

@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import io.bufferpool.BufferPool;
 import io.bufferpool.PagedFile;
 import io.bufferpool.testing.OddFileSystem;
+import io.bufferpool.testing.Pools;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -133,7 +134,7 @@ class FileNameTest {
   @Test
   void aMomentWithNoDescriptorsDoesNotFailTheFile() throws Exception {
     try (BufferPool pool = small(8).build();
-        PagedFile file = create(pool, path("data"), 1)) {
+        PagedFile file = Pools.createLazily(pool, path("data"), 1)) {
       system.beforeFolderForce = each -> {
         throw new FileSystemException("Too many open files");
       };

@@ -142,15 +142,13 @@ class NameRaceTest {
       PagedFile target = pool.open(folder.resolve("target"), checked);
       source.allocate().close();
       put(source, 0, 7);
-      List<Task<Void>> calls;
+      Task<Void> close;
       try (PageCursor held = target.allocate()) { // The close waits for it, and then writes it.
         held.putLong(0, 1);
-        calls = List.of(
-            Task.run(target::close).awaitParked(),
-            Task.run(() -> pool.rename(folder.resolve("source"), folder.resolve("target")))
-                .awaitParked());
+        close = Task.run(target::close).awaitParked();
+        pool.rename(folder.resolve("source"), folder.resolve("target"));
       }
-      Task.joinAll(calls);
+      close.join();
       source.close();
       assertEquals(7, get(pool.open(folder.resolve("target"), checked), 0));
     }

@@ -44,12 +44,15 @@ class BoundsTest {
   private final AtomicInteger threads = new AtomicInteger();
   private final List<Future<?>> loads = new ArrayList<>();
 
+  /** Counts the most threads that run at once. Idle ones end, so in a slow run more than that may start. */
   private BufferPool counted(int frames) throws Exception {
+    AtomicInteger running = new AtomicInteger();
     return small(frames)
-        .threadFactory(task -> {
-          threads.incrementAndGet();
-          return new Thread(task);
-        })
+        .threadFactory(task -> new Thread(() -> {
+          threads.accumulateAndGet(running.incrementAndGet(), Math::max);
+          task.run();
+          running.decrementAndGet();
+        }))
         .build();
   }
 

@@ -34,8 +34,7 @@ public final class Backup {
       for (boolean more = true; more; ) {
         int bytes = 0;
         run.clear();
-        while (bytes < run.capacity()
-            && (more = next(scan, file, (copied + bytes) / file.pageSize()))) {
+        while (bytes < run.capacity() && (more = next(scan))) {
           writer.copyOut(
               file, scan.pageNumber(), file.table().address(scan.pageNumber()), run, bytes);
           bytes += file.pageSize();
@@ -56,14 +55,12 @@ public final class Backup {
     target.force();
   }
 
-  private static boolean next(Scan scan, CachedFile file, long page) throws IOException {
+  private static boolean next(Scan scan) throws IOException {
     try {
       return scan.next();
-    } catch (IndexOutOfBoundsException e) {
-      if (page < file.extent().pageCount()) {
-        throw e;
-      }
-      return false; // The file has been cut meanwhile, and the copy ends there too.
+    } catch (CachedFile.OutsideException e) {
+      return false; // The file was cut meanwhile, and the copy ends there too. Redo makes any
+      // regrowth.
     }
   }
 }

@@ -77,9 +77,9 @@ public final class ChangeSets {
       }
       Withheld.Before before = new Withheld.Before(this, new byte[cursor.pageSize], lsn);
       cursor.getBytes(0, before.bytes());
-      promises.addToSet();
+      promises.addToSet(file);
       members.add(new Member(
-          entrances.computeIfAbsent(file, key -> new Entrance(file, slow, /* readOnly= */ false)),
+          entrances.computeIfAbsent(file, key -> Entrance.ofChangeSet(file, slow)),
           cursor.page,
           before));
       file.withheld().put(cursor.page, before);
@@ -107,7 +107,7 @@ public final class ChangeSets {
           cursor.entrance.file.withheld().remove(cursor.page);
           cursor.setLsn(lsn);
         }
-        promises.removeFromSets(members.size());
+        members.forEach(member -> promises.removeFromSets(member.entrance().file, 1));
         members.clear();
         ended = true;
         return lsn;
@@ -132,8 +132,7 @@ public final class ChangeSets {
       ended = true;
       while (!members.isEmpty()) {
         if (tryRollBack(members.get(members.size() - 1))) {
-          members.remove(members.size() - 1);
-          promises.removeFromSets(1);
+          promises.removeFromSets(members.remove(members.size() - 1).entrance().file, 1);
         }
       }
     }

@@ -20,6 +20,7 @@ public final class Entrance {
   final SlowPath slow;
   final HitPath hits;
   final boolean logged;
+  final Runnable stillOpen = this::checkOpen;
   private final boolean readOnly;
   /**
    * The threads that have passed the dirty limit by an upgrade, which cannot wait. Each waits at its next move instead.
@@ -28,6 +29,7 @@ public final class Entrance {
   private final Set<Long> debtors = ConcurrentHashMap.newKeySet();
 
   private volatile boolean closed;
+  private boolean shut;
 
   /** Never read. The rare store to it keeps the compiler from dropping a preload's loads. */
   int sink;
@@ -39,6 +41,13 @@ public final class Entrance {
     this.slow = slow;
     this.hits = file.latches().newHitPath();
     this.logged = file.isLogged();
+  }
+
+  /** Makes one that belongs to no handle. Nobody would shut its hit path, so that never opens. */
+  static Entrance ofChangeSet(CachedFile file, SlowPath slow) {
+    Entrance entrance = new Entrance(file, slow, /* readOnly= */ false);
+    entrance.shut = true;
+    return entrance;
   }
 
   public CachedFile file() {
@@ -76,6 +85,7 @@ public final class Entrance {
 
   private boolean mayHit() {
     return !closed
+        && !shut
         && !slow.observer.isOn()
         && !file.durability().hasFailed()
         && !extent.isRefusingHolds()

@@ -109,14 +109,14 @@ public final class SlowPath {
     }
     observer.beforeMove();
     if (tryHit(cursor, target, access)) {
-      return true;
+      return !read || mayChange(cursor);
     }
     try (PageLoader.Miss miss = missOf(cursor)) {
       Outcome outcome = loadOrWait(cursor, target, access, read, miss);
       if (outcome == Outcome.BUSY) {
         throw file.timeout(target, miss.search().deadline());
       }
-      return outcome == Outcome.ARRIVED;
+      return outcome == Outcome.ARRIVED && (!read || mayChange(cursor));
     }
   }
 
@@ -128,14 +128,14 @@ public final class SlowPath {
       return false;
     }
     if (tryHit(cursor, target, access)) {
-      return true;
+      return mayChange(cursor);
     }
     try (PageLoader.Miss miss = missOf(cursor, waitNanos)) {
       Outcome outcome = loadOrWait(cursor, target, access, true, miss);
       if (outcome == Outcome.OUTSIDE_FILE) {
         throw cursor.entrance.file.outside(target);
       }
-      return outcome == Outcome.ARRIVED;
+      return outcome == Outcome.ARRIVED && mayChange(cursor);
     } catch (PoolExhaustedException e) {
       return false;
     }
@@ -144,13 +144,28 @@ public final class SlowPath {
   boolean moveIfResident(Cursor cursor, long target, Access access) {
     leave(cursor, access);
     if (!isBarred(cursor, target, access) && tryHit(cursor, target, access)) {
-      return true;
+      return mayChange(cursor);
     }
     cursor.entrance.checkOpen();
     if (target < 0 || target >= cursor.entrance.extent.pageCount()) {
       throw cursor.entrance.file.outside(target);
     }
     return false;
+  }
+
+  /** Returns true, unless the cursor has just taken a page whose LSN is past the log's end. It then lets go and throws. */
+  private boolean mayChange(Cursor cursor) {
+    if (cursor.mode == EXCLUSIVE
+        && cursor.entrance.logged
+        && cursor.entrance.file.lsnOffset() >= 0) {
+      try {
+        gate.checkMayChange(cursor.entrance.file, cursor.page, descriptors.lsn(cursor.address));
+      } catch (Throwable e) {
+        cursor.release();
+        throw e;
+      }
+    }
+    return true;
   }
 
   /** Tells whether the dirty limit keeps a try from a page. */
@@ -172,7 +187,7 @@ public final class SlowPath {
     }
     while (!moveIfInside(cursor, target, Access.EXCLUSIVE, read)) {
       try (PageLoader.Miss miss = missOf(cursor)) {
-        if (loader.extend(file, target, length, miss.search())) {
+        if (loader.extend(file, target, length, miss.search(), cursor.entrance.stillOpen)) {
           adoptNewPage(cursor, target);
           return;
         }
@@ -185,7 +200,10 @@ public final class SlowPath {
     CachedFile file = cursor.entrance.file;
     throttle(file, -1);
     try (PageLoader.Miss miss = missOf(cursor)) {
-      adoptNewPage(cursor, loader.allocate(file, supply, cursor.promotes(), miss.search()));
+      adoptNewPage(
+          cursor,
+          loader.allocate(
+              file, supply, cursor.promotes(), miss.search(), cursor.entrance.stillOpen));
     }
   }
 
@@ -339,6 +357,15 @@ public final class SlowPath {
     if (!loader.load(file, target, read, miss)) {
       return false;
     }
+    if (access == Access.EXCLUSIVE && cursor.entrance.isClosed()) {
+      // The handle's close did not wait for this hold, if it looked before the page was claimed.
+      if (read) {
+        file.latches().releaseExclusive(target);
+      } else {
+        residents.drop(file, target);
+      }
+      return false;
+    }
     arrive(cursor, target, access, 0);
     if (access != Access.EXCLUSIVE) {
       cursor.stamp = Latches.stampAfter(
@@ -408,7 +435,7 @@ public final class SlowPath {
     showToCheckpoints(cursor);
     observer.held(cursor);
     cursor.entrance.noteUpgrade(cursor.page);
-    return true;
+    return mayChange(cursor);
   }
 
   boolean upgrade(Cursor cursor) throws IOException {
@@ -501,7 +528,10 @@ public final class SlowPath {
       cursor.putLong(file.lsnOffset(), greatest);
     }
     // The record may be older than this hold. In a redo, so may the page's image.
-    if (cursor.entrance.logged && lsn != LogGate.UNKNOWN && lsn <= file.dirty().greatestPoint()) {
+    if (cursor.entrance.logged && lsn > Math.max(file.dirty().greatestPoint(), file.lsnAtOpen())) {
+      gate.endRecovery();
+    } else if (cursor.entrance.logged && lsn != LogGate.UNKNOWN) {
+      gate.redone(file, lsn);
 
       file.dirty()
           .cover(

@@ -1,7 +1,7 @@
 package io.bufferpool.internal.cursor;
 
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.io.FileNames;
+import io.bufferpool.internal.io.Registry;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -28,7 +28,7 @@ final class TraceRecorder {
 
   TraceRecorder(Path path, boolean markWrites) throws IOException {
     this.markWrites = markWrites;
-    FileNames.checkNotOpen(path);
+    Registry.checkNotOpen(path);
     out = new BufferedOutputStream(new FileOutputStream(path.toFile()), 1 << 16);
   }
 

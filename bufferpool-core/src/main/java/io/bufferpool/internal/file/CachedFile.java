@@ -319,8 +319,16 @@ public final class CachedFile {
     }
   }
 
+  /** A page that is not in the file. It has its own class, so that it can be told from what a hook or store throws. */
+  @SuppressWarnings("serial")
+  public static final class OutsideException extends IndexOutOfBoundsException {
+    OutsideException(String message) {
+      super(message);
+    }
+  }
+
   public IndexOutOfBoundsException outside(long page) {
-    return new IndexOutOfBoundsException(
+    return new OutsideException(
         "A page number must be from 0 to below the page count: page=" + page + ", pageCount="
             + extent.pageCount() + ", file=" + this
             + ". Add pages with allocate() or writeOrExtend()");

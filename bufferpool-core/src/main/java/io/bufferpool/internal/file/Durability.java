@@ -34,6 +34,8 @@ public final class Durability {
   /** A point from which redo restores every write that is not forced, or ALL_FORCED. */
   private final AtomicLong unforcedFrom = new AtomicLong(ALL_FORCED);
 
+  private final AtomicLong forcesBegun = new AtomicLong();
+  private volatile long lastForced;
   private volatile boolean retired;
   private volatile boolean droppedChanges;
 
@@ -57,6 +59,15 @@ public final class Durability {
     if (redoFrom < unforcedFrom.get()) {
       unforcedFrom.accumulateAndGet(redoFrom, Math::min);
     }
+  }
+
+  public long forcesBegun() {
+    return forcesBegun.get();
+  }
+
+  /** Tells whether a force has succeeded that began after so many others. */
+  public boolean hasForcedAfter(long forces) {
+    return lastForced > forces;
   }
 
   /** Counts a flush or checkpoint as under way while a step of it runs. */
@@ -135,7 +146,9 @@ public final class Durability {
         return from;
       }
       unforcedFrom.set(ALL_FORCED);
+      long number = forcesBegun.incrementAndGet();
       forceOrFail(from);
+      lastForced = number;
       neverForced = false;
       return ALL_FORCED;
     } finally {

@@ -113,6 +113,7 @@ public final class FileTable {
   public synchronized void remove(CachedFile file) {
     file.io().countDepth(-1);
     promises.unkeep(file, 0, Long.MAX_VALUE);
+    promises.removeFromSets(file, Long.MAX_VALUE);
     Group group = file.group();
     if (group != null) {
       group.leave(file);

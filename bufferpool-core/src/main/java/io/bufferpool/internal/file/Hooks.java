@@ -51,10 +51,12 @@ public final class Hooks {
   }
 
   /**
-   * Tells whether the hooks would notice a torn page. A cipher alone would not, so hooks of the user's are shown two made-up pages and a mix of them.
-   * The page's number is one that no real page has, in case a hook keeps notes by number.
+   * Tells whether the hooks would notice a torn page. A cipher alone would not, so hooks of the user's are shown two
+   * made-up pages and a mix of them. The page's number is one that no real page has, in case a hook keeps notes by number.
+   *
+   * @throws IOException if it cannot tell
    */
-  public boolean noticeTears() {
+  public boolean noticeTears() throws IOException {
     if (hooks.isEmpty() || hooks.stream().anyMatch(Crc32cHook.class::isInstance)) {
       return !hooks.isEmpty();
     }
@@ -63,13 +65,23 @@ public final class Hooks {
     ByteBuffer other = ByteBuffer.allocate(pageSize);
     one.put(pageSize / 4, (byte) 1).put(3 * pageSize / 4, (byte) 2);
     other.put(pageSize / 4, (byte) 3).put(3 * pageSize / 4, (byte) 7);
+    Exception cause = null;
     try {
       beforeWrite(page, one);
       beforeWrite(page, other);
+      boolean noticed =
+          !acceptsQuietly(page, one.put(pageSize / 2, other, pageSize / 2, pageSize / 2));
+      if (!noticed || accepts(page, other)) {
+        return noticed;
+      }
     } catch (IOException | RuntimeException e) {
-      return false;
+      cause = e;
     }
-    return !acceptsQuietly(page, one.put(pageSize / 2, other, pageSize / 2, pageSize / 2));
+    throw new IOException(
+        "Double-write cannot tell whether the file's hooks notice a torn page, because they "
+            + (cause == null ? "refuse a made-up page that they wrote" : "threw " + cause)
+            + ". Open the file when they are ready, or add PageHook.crc32c",
+        cause);
   }
 
   /** A hook may also throw at a damaged page, as a cipher with a tag does. */
@@ -85,7 +97,7 @@ public final class Hooks {
     return pages.slice(index * pageSize, pageSize).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private static boolean isAllZero(ByteBuffer page) {
+  public static boolean isAllZero(ByteBuffer page) {
     for (int offset = 0; offset < page.limit(); offset += Long.BYTES) {
       if (page.getLong(offset) != 0) {
         return false;

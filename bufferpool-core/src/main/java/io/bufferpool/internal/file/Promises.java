@@ -55,7 +55,7 @@ public final class Promises {
   }
 
   /** Reserves a frame for a page that joins a change set. */
-  public synchronized void addToSet() throws PoolExhaustedException {
+  public synchronized void addToSet(CachedFile file) throws PoolExhaustedException {
     if (inSets >= limitOfSets(frames, promised)) {
       throw new PoolExhaustedException("The change sets of a pool have at most "
           + limitOfSets(frames, promised) + " pages between them: frames=" + frames
@@ -63,10 +63,14 @@ public final class Promises {
           + ". Commit or close one, or make the pool larger");
     }
     inSets = inSets + 1;
+    file.withheld().reserved++;
   }
 
-  public synchronized void removeFromSets(int pages) {
-    inSets = inSets - pages;
+  /** Gives back the frames of so many of a file's pages in sets. Its close gives back all, so later calls do nothing. */
+  public synchronized void removeFromSets(CachedFile file, long pages) {
+    long freed = Math.min(pages, file.withheld().reserved);
+    file.withheld().reserved -= freed;
+    inSets = inSets - freed;
   }
 
   public synchronized void setLimits(Group group, long minPages, long maxPages) {

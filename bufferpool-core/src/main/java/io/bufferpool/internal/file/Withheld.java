@@ -19,6 +19,9 @@ public final class Withheld {
   /** Stays false in a file that has no use for sets, which then pays one load. */
   private volatile boolean used;
 
+  /** How many frames its pages have of the budget. Guarded by the lock of {@link Promises}. */
+  long reserved;
+
   public @Nullable Before get(long page) {
     return used ? pages.get(page) : null;
   }

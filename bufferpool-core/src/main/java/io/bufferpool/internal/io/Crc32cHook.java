@@ -1,6 +1,8 @@
 package io.bufferpool.internal.io;
 
 import io.bufferpool.PageHook;
+import io.bufferpool.PageStore;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.OptionalInt;
@@ -8,6 +10,9 @@ import java.util.zip.CRC32C;
 
 /** The checksum of {@link PageHook#crc32c}. Stored files depend on every detail of it. */
 public record Crc32cHook(int offset) implements PageHook {
+  private static final int SMALLEST_PAGE = 512;
+  private static final int LARGEST_PAGE = 1 << 20;
+
   public Crc32cHook {
     if (offset < 0) {
       throw new IllegalArgumentException(
@@ -50,5 +55,35 @@ public record Crc32cHook(int offset) implements PageHook {
     crc.update(bytes.slice(0, offset));
     crc.update(bytes.slice(offset + Integer.BYTES, bytes.limit() - offset - Integer.BYTES));
     return (int) crc.getValue();
+  }
+
+  /**
+   * Throws if a store's checksums show that it was written with another page size. A few pages are tried at each size,
+   * since any of them may be torn or empty.
+   */
+  public void checkPageSize(PageStore store, long length, int pageSize) throws IOException {
+    if (length == 0 || fits(store, length, pageSize)) {
+      return;
+    }
+    for (int size = SMALLEST_PAGE; size <= Math.min(LARGEST_PAGE, length); size *= 2) {
+      if (size != pageSize && offset <= size - Integer.BYTES && fits(store, length, size)) {
+        throw new IOException(
+            store + " has checksummed pages of " + size + " bytes, but the pool has" + " pageSize="
+                + pageSize + ". Build the pool with pageSize(" + size + ")");
+      }
+    }
+  }
+
+  /** Tries the first page, the last, and some between that lie ever further apart. */
+  private boolean fits(PageStore store, long length, int size) throws IOException {
+    long last = length / size - 1;
+    for (long page = 0;
+        page <= last;
+        page = page == last ? last + 1 : Math.min(last, 1 + page * 3 / 2)) {
+      if (afterRead(page, Stores.read(store, page * size, size).order(ByteOrder.LITTLE_ENDIAN))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -1,26 +1,35 @@
 package io.bufferpool.internal.io;
 
+import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
-import io.bufferpool.internal.support.Backoff;
+import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.support.Deadline;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A locked local file that interrupts cannot close.
+ * A locked local file that interrupts cannot close, and its entry in the {@link Registry}. It owns the file's name, its
+ * lock, its descriptors and the folders that have yet to be forced for it.
  *
- * <p>With direct I/O it has a second descriptor, for the whole blocks of aligned transfers. An odd
- * tail goes through the first, so the file is never padded.
+ * <p>It has one user that writes it, or any number that read it. The system gives a process one lock on a file, so they
+ * share one store, and each closes it once.
+ *
+ * <p>With direct I/O it has a second descriptor, for the whole blocks of aligned transfers. An odd tail goes through the
+ * first, so the file is never padded.
  */
 public final class FileStore implements PageStore {
   /** Asks for no direct I/O. */
@@ -33,6 +42,9 @@ public final class FileStore implements PageStore {
   private static final int MAX_HEAP_TRANSFER = 256 << 10;
 
   private final boolean readOnly;
+  private final AsynchronousFileChannel channel;
+  private final @Nullable AsynchronousFileChannel direct;
+  private final int alignment;
   private final Replacement replacement = new Replacement();
 
   /** The folders in which a rename of this file is not yet durable. */
@@ -42,94 +54,123 @@ public final class FileStore implements PageStore {
   private volatile boolean nameForced;
 
   private volatile Object identity;
-  private final AsynchronousFileChannel channel;
-  private final @Nullable AsynchronousFileChannel direct;
-  private final int alignment;
-  private final Sharing sharing;
   private volatile Path path;
   private volatile Path realPath;
 
+  private final ReentrantLock guard = new ReentrantLock();
+
+  // Guarded by the guard.
+  private FileLock lock;
+  private int users = 1;
+  private NativeIo.@Nullable File nativeFile;
+  private Runnable closeNativeFile = () -> {};
+
   private FileStore(
-      Path path, Object identity, FileLocks.Locked locked, boolean readOnly, int directPageSize)
+      Registry.Found found,
+      Object identity,
+      Locks.Locked locked,
+      boolean readOnly,
+      int directPageSize)
       throws IOException {
-    this.path = path;
-    this.realPath = path.toRealPath();
+    this.path = found.path();
+    this.realPath = found.name();
     this.identity = identity;
     this.channel = locked.channel();
-    this.sharing = new Sharing(path, locked);
+    this.lock = locked.lock();
     this.readOnly = readOnly;
     alignment = directPageSize == BUFFERED ? 1 : directAlignment(path, directPageSize);
     direct = directPageSize == BUFFERED ? null : SafeChannels.openDirect(path, readOnly);
   }
 
+  /** Opens and locks a file for writing. If it is missing, it is created durably. */
+  public static FileStore open(Path path) throws IOException {
+    while (true) {
+      try (Registry.Found found = Registry.find(path, /* mustBeNew= */ false, Deadline.never())) {
+        FileStore store = tryOpen(found, FileOptions.defaults(), BUFFERED);
+        if (store != null) {
+          return store;
+        }
+      }
+    }
+  }
+
   /**
-   * Opens and locks a file. A writable one is created if it is missing. Readers of one file get the same store, and each closes it once.
+   * Opens and locks a file that the caller has claimed, or creates it. Returns null if the caller must look for it
+   * again, because another program has changed the name meanwhile or the file's store has just closed.
    *
    * @param directPageSize the size of the pages that go by direct I/O, or {@link #BUFFERED}
    */
-  public static FileStore open(Path path, boolean readOnly, int directPageSize) throws IOException {
-    try (Backoff backoff = new Backoff(Deadline.never())) {
-      while (true) {
-        Object identity = FileNames.identify(path, !readOnly);
-        FileStore store = FileNames.reserve(identity)
-            ? openReserved(path, identity, readOnly, directPageSize)
-            : join(path, identity, readOnly, directPageSize != BUFFERED);
-        if (store != null && store.stillHas(path)) {
-          return store;
-        }
-        backoff.pause();
-      }
+  public static @Nullable FileStore tryOpen(
+      Registry.Found found, FileOptions options, int directPageSize) throws IOException {
+    FileStore open = found.store();
+    if (open != null) {
+      return open.join(found.path(), options.readOnly(), directPageSize != BUFFERED) ? open : null;
     }
-  }
-
-  /** Returns null if another thread is opening or closing the store. Its inode may be a new file's by now. */
-  private static @Nullable FileStore join(
-      Path path, Object identity, boolean readOnly, boolean direct) throws IOException {
-    FileStore open = FileNames.storeOf(identity);
-    if (open == null || open.sharing.isClosing()) {
+    boolean creating = found.identity() == null;
+    if (creating && options.readOnly()) {
+      throw new NoSuchFileException(found.path().toString());
+    }
+    Locks.Locked locked;
+    try {
+      locked = Locks.open(found.name(), found.identity(), options.readOnly());
+    } catch (FileAlreadyExistsException e) {
+      if (options.createNew()) {
+        throw e;
+      }
       return null;
     }
-    if (!readOnly) {
-      throw FileLocks.inUse(path, "another pool or store of this process");
-    }
-    if (open.isDirect() != direct) {
-      throw FileLocks.inUse(
-          path, "another pool of this process, with" + (direct ? "out" : "") + " direct I/O");
-    }
-    return open.sharing.join() ? open : null;
-  }
-
-  private static FileStore openReserved(
-      Path path, Object identity, boolean readOnly, int directPageSize) throws IOException {
-    FileLocks.Locked locked = null;
+    FileStore store = null;
     try {
-      locked = FileLocks.open(path, identity, readOnly);
-      FileStore store = new FileStore(path, identity, locked, readOnly, directPageSize);
-      FileNames.enter(store);
+      Object identity = Registry.identityAt(found.name());
+      if (identity == null || !(creating || identity.equals(found.identity()))) {
+        locked.channel().close();
+        return null;
+      }
+      store = new FileStore(found, identity, locked, options.readOnly(), directPageSize);
+      Registry.enter(store, creating);
+      if (creating && !options.lazyForce()) {
+        SafeChannels.forceFolders(found.name(), null);
+        store.nameForced = true;
+      }
       return store;
     } catch (IOException | RuntimeException | Error e) {
-      try {
-        if (locked != null) {
-          locked.channel().close();
-        }
-      } finally {
-        FileNames.release(identity);
-      }
+      undoOpen(found, store == null ? locked.channel() : store, e);
       throw e;
     }
   }
 
-  /** Closes the store unless it has the name. Code outside the pool may have replaced the file during the open. */
-  private boolean stillHas(Path name) throws IOException {
-    boolean has = false;
-    try {
-      has = identity.equals(FileNames.identityOf(name));
-      return has;
-    } finally {
-      if (!has) {
-        close();
+  /** Closes what a failed open had opened, and removes the file if that open had made it. */
+  public static void undoOpen(Registry.Found found, Closeable opened, Throwable cause) {
+    try (opened) {
+      if (found.identity() == null) {
+        Registry.move(found.name(), null);
       }
+    } catch (IOException | RuntimeException e) {
+      cause.addSuppressed(e);
     }
+  }
+
+  /** Adds a reader, or returns false if the file has closed. */
+  private boolean join(Path by, boolean reading, boolean directly) throws IOException {
+    lockGuard();
+    try {
+      if (users == 0) {
+        return false;
+      } else if (!reading || !lock.isShared()) {
+        throw Locks.inUse(by, "another pool or store of this process");
+      } else if (isDirect() != directly) {
+        throw Locks.inUse(
+            by, "another pool of this process, with" + (directly ? "out" : "") + " direct I/O");
+      }
+      users++;
+      return true;
+    } finally {
+      guard.unlock();
+    }
+  }
+
+  private void lockGuard() {
+    Deadline.never().tryLock(guard);
   }
 
   private static int directAlignment(Path path, int pageSize) throws IOException {
@@ -141,28 +182,64 @@ public final class FileStore implements PageStore {
     return block;
   }
 
-  /** Returns what {@link FileNames#identify} gives for this file. Where files have no keys, it follows the name. */
+  /** Returns its identity in the {@link Registry}. Where files have no keys, that follows the name. */
   public Object identity() {
     return identity;
   }
 
-  void loseIdentity() {
-    identity = new Object();
+  void setIdentity(Object value) {
+    identity = value;
   }
 
-  /** Says whether its pool may write it. While that may not, others can read it. */
+  /**
+   * Says whether its pool may write it. While that may not, others can read it. The JDK cannot trade a lock in one step,
+   * so another process may get in between.
+   */
   public void setWriting(boolean writing) throws IOException {
-    sharing.setWriting(writing);
+    lockGuard();
+    try {
+      if (writing && users > 1) {
+        throw Locks.inUse(path, "another pool of this process");
+      }
+      if (lock.isShared() == writing || !lock.isValid()) {
+        lock.release();
+        FileLock traded = channel.tryLock(0, Long.MAX_VALUE, !writing);
+        lock = Objects.requireNonNullElse(
+            traded == null ? channel.tryLock(0, Long.MAX_VALUE, true) : traded, lock);
+        if (traded == null && writing) {
+          throw Locks.inUse(path, "another process");
+        }
+      }
+    } finally {
+      guard.unlock();
+    }
   }
 
-  /** Throws if its owner may write it. */
-  public void checkNoWriter() throws IOException {
-    sharing.checkNoWriter();
+  /** Throws if its user may write it. */
+  void checkNoWriter() throws IOException {
+    lockGuard();
+    try {
+      if (users > 0 && !lock.isShared()) {
+        throw Locks.inUse(path, "another pool or store of this process, or is a double-write file");
+      }
+    } finally {
+      guard.unlock();
+    }
   }
 
-  /** Puts off closing another descriptor of the file until nobody needs its lock. */
-  void atLastClose(Runnable action) {
-    sharing.atLastClose(action);
+  /** Returns the descriptor for native I/O, which all users share, or null if none can be had. */
+  NativeIo.@Nullable File nativeFile(IoSystem system) {
+    lockGuard();
+    try {
+      if (nativeFile == null && users > 0) {
+        NativeIo.File opened = system.open(this, readOnly);
+        nativeFile = opened;
+        closeNativeFile = opened == null ? closeNativeFile : system.closerOf(opened);
+      }
+      return nativeFile;
+    } finally {
+      guard.unlock();
+    }
   }
 
   boolean isDirect() {
@@ -258,22 +335,31 @@ public final class FileStore implements PageStore {
     channel.force(false);
     if (!readOnly) {
       forceName();
-      if (FileNames.isExpected(this)) {
+      if (Registry.isExpected(this)) {
         replacement.check(realPath, identity);
       }
     }
   }
 
-  private void forceName() throws IOException {
+  /** Makes its name durable. A folder that fails is tried again the next time. */
+  public void forceName() throws IOException {
     if (!nameForced) {
       try {
-        SafeChannels.forceFolderOf(realPath);
+        SafeChannels.forceFolders(realPath, null);
       } catch (NoSuchFileException | AccessDeniedException e) {
         // The folder is gone or may not be read, and the file's bytes are durable all the same.
       }
       nameForced = true;
     }
-    forceRenames();
+    for (Path folder : List.copyOf(unforcedFolders)) {
+      unforcedFolders.remove(folder);
+      try {
+        SafeChannels.forceFolder(folder);
+      } catch (Throwable e) {
+        unforcedFolders.add(folder);
+        throw e;
+      }
+    }
   }
 
   @Override
@@ -282,82 +368,51 @@ public final class FileStore implements PageStore {
   }
 
   @Override
+  @SuppressWarnings("try") // The claim does its work by being held.
   public void delete() throws IOException {
-    delete(realPath);
+    Path name = realPath;
+    try (Registry.Claim claim = Registry.claim(Deadline.never(), name)) {
+      if (isNamed(name)) {
+        Registry.move(name, null);
+      }
+    }
+    SafeChannels.forceFolders(name, null);
   }
 
-  /** Removes one of the file's names, durably. A name that is gone, or another's now, is left alone. */
-  public void delete(Path name) throws IOException {
-    if (isNamed(name)) {
-      Files.delete(name);
-      FileNames.vacate(name);
-    }
-    SafeChannels.forceFolderOf(name);
-  }
-
-  /** Changes one of the file's names atomically, and returns the new real path. Not yet durable. */
-  public Path rename(Path name, Path target) throws IOException {
-    if (!isNamed(name)) {
-      throw new NoSuchFileException(
-          name.toString(), null, "it was moved or deleted outside the pool");
-    }
-    if (!Files.exists(target) || !target.toRealPath().equals(name)) {
-      FileNames.checkNotOpen(target);
-      Files.move(name, target, StandardCopyOption.ATOMIC_MOVE);
-    }
-    return renamed(name, target);
-  }
-
-  /** Notes that one of the file's names has been changed, and returns the new real path. */
-  public Path renamed(Path name, Path target) throws IOException {
-    Path renamed = target.toRealPath();
-    if (!renamed.equals(name)) {
-      unforcedFolders.add(SafeChannels.folderOf(name));
-      unforcedFolders.add(SafeChannels.folderOf(renamed));
-    }
-    if (identity instanceof Path) {
-      FileNames.leave(this);
-    } else {
-      FileNames.stopExpecting(this); // It must stay among the open stores throughout.
-    }
-    FileNames.vacate(renamed);
-    path = target;
-    realPath = renamed;
-    if (identity instanceof Path) {
-      identity = renamed;
-    }
-    FileNames.enter(this);
-    return realPath;
-  }
-
-  /** Makes renames durable. A folder that fails is tried again the next time. */
-  public void forceRenames() throws IOException {
-    for (Path folder : List.copyOf(unforcedFolders)) {
-      SafeChannels.forceFolder(folder);
-      unforcedFolders.remove(folder);
+  /** Is told that one of the file's names has been changed. */
+  void renamed(Path name, Path target) {
+    unforcedFolders.add(SafeChannels.folderOf(name));
+    unforcedFolders.add(SafeChannels.folderOf(target));
+    if (name.equals(realPath)) {
+      path = target;
+      realPath = target;
     }
   }
 
   /** Tells whether the file may have a name besides this one, which it may have lost. */
   public boolean hasNameBesides(Path name) throws IOException {
-    return isNamed(name) ? FileNames.hasOtherNames(name) : !replacement.hasNoName(identity);
+    return isNamed(name) ? Registry.hasOtherNames(name) : !replacement.hasNoName(identity);
   }
 
   /** Tells whether a name is this file's now. */
   public boolean isNamed(Path name) throws IOException {
-    return Files.isRegularFile(name) && identity.equals(FileNames.identityOf(name));
+    return identity.equals(Registry.identityAt(name));
   }
 
   @Override
   public void close() throws IOException {
-    if (sharing.leave()) {
-      try (channel) {
-        if (direct != null) {
-          direct.close();
+    lockGuard();
+    try {
+      if (users > 0 && --users == 0) {
+        try (channel;
+            direct) {
+          closeNativeFile.run();
+        } finally {
+          Registry.leave(this);
         }
-      } finally {
-        FileNames.leave(this);
       }
+    } finally {
+      guard.unlock();
     }
   }
 

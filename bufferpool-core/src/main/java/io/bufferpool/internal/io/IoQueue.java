@@ -70,8 +70,7 @@ public final class IoQueue {
     this.slotCount = new AtomicInteger(depth);
     this.channel = new StoreChannel(store, length, system.frames(), system.staging());
     this.ring = system.method() == IoMethod.IO_URING && store instanceof FileStore local
-        ? new RingChannel(
-            system, local, options.readOnly(), depth, this::ringEnded, this::wakeWaiters)
+        ? new RingChannel(system, local, depth, this::ringEnded, this::wakeWaiters)
         : null;
   }
 

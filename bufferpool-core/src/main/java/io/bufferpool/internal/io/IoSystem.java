@@ -161,9 +161,13 @@ public final class IoSystem {
     Events.fallback(store + " uses threads in place of io_uring: " + cause.getMessage());
   }
 
-  void close(NativeIo.File file) {
-    file.close();
-    nativeFiles.release();
+  /** Returns what closes a native descriptor. It may outlive this pool, so it keeps none of its memory. */
+  Runnable closerOf(NativeIo.File file) {
+    Semaphore permits = nativeFiles;
+    return () -> {
+      file.close();
+      permits.release();
+    };
   }
 
   /** Gives the rings and the buffers up. No transfer may be in flight. */

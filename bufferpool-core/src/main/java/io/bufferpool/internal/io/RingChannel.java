@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * short or failed through the store.
  *
  * <p>The descriptor is opened when first needed, and a pool has only so many. A file that gets none goes through its
- * store. The descriptor is closed only with the file, since closing it drops the process's lock.
+ * store. The store owns the descriptor, since closing that drops the process's lock.
  *
  * <p>The end of a transfer runs the file's hooks, which may block. So the ring's results wait here, and only a thread
  * that polls this file ends them. If none does, a job of this file's does.
@@ -27,7 +27,6 @@ final class RingChannel {
 
   private final IoSystem system;
   private final FileStore store;
-  private final boolean readOnly;
   private final Ended ended;
   private final Runnable wakeWaiters;
   private final Job ender;
@@ -66,16 +65,9 @@ final class RingChannel {
    *
    * @param wakeWaiters is told that {@link #poll} has transfers to end, and must not block
    */
-  RingChannel(
-      IoSystem system,
-      FileStore store,
-      boolean readOnly,
-      int depth,
-      Ended ended,
-      Runnable wakeWaiters) {
+  RingChannel(IoSystem system, FileStore store, int depth, Ended ended, Runnable wakeWaiters) {
     this.system = system;
     this.store = store;
-    this.readOnly = readOnly;
     this.ended = ended;
     this.wakeWaiters = wakeWaiters;
     this.share = new SharedRing.Share(this, depth);
@@ -234,7 +226,7 @@ final class RingChannel {
 
   private void openFile() {
     if (file == null && !noFile) {
-      file = system.open(store, readOnly);
+      file = store.nativeFile(system);
       noFile = file == null;
     }
   }
@@ -254,18 +246,14 @@ final class RingChannel {
     return ring;
   }
 
-  /** Closes the descriptor. No transfer may be in flight, and the store must be closed next. */
+  /** Stops using the descriptor. No transfer may be in flight. */
   void close() {
     openLock.lock();
     try {
       assert !isBusy() : "invariant 8: no frame is given up while the kernel may write to it";
-      NativeIo.File last = file;
       noFile = true;
       ring = null;
       file = null;
-      if (last != null) {
-        store.atLastClose(() -> system.close(last));
-      }
     } finally {
       openLock.unlock();
     }

@@ -2,6 +2,7 @@ package io.bufferpool.internal.io;
 
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * File channels that interrupts cannot close.
@@ -19,7 +21,7 @@ import java.util.concurrent.Future;
  * has no such rule, and with an executor that runs tasks in the caller it is as fast as {@code
  * pread}. On Windows its executor serves a completion port, so there it keeps the default one.
  */
-final class SafeChannels {
+public final class SafeChannels {
   private static final String OS = System.getProperty("os.name", "");
   private static final boolean WINDOWS = OS.startsWith("Windows");
 
@@ -61,20 +63,39 @@ final class SafeChannels {
       try (AsynchronousFileChannel folder = open(path, true)) {
         folder.force(true);
       } catch (IOException e) {
-        // Some file systems, such as network ones, cannot force a folder. The JDK gives only the
-        // text of that EINVAL.
-        if (!String.valueOf(e.getMessage()).startsWith("Invalid argument")) {
+        if (!isUnsupported(e)) {
           throw e;
         }
       }
     }
   }
 
-  static void forceFolderOf(Path path) throws IOException {
-    forceFolder(folderOf(path));
+  /**
+   * Some file systems, such as network ones, refuse to force a folder with EINVAL. The JDK gives only the text of that,
+   * in the user's language. Linux refuses to force the null device in the same words.
+   */
+  private static boolean isUnsupported(IOException failure) {
+    String text = String.valueOf(failure.getMessage());
+    if (failure instanceof FileSystemException || text.startsWith("Invalid argument")) {
+      return !(failure instanceof FileSystemException);
+    }
+    try (AsynchronousFileChannel device = open(Path.of("/dev/null"), true)) {
+      device.force(true);
+      return false;
+    } catch (IOException e) {
+      return text.equals(e.getMessage());
+    }
   }
 
-  static Path folderOf(Path path) {
+  /** Makes a change of one name durable, or of two. */
+  public static void forceFolders(Path name, @Nullable Path other) throws IOException {
+    if (other != null && !folderOf(other).equals(folderOf(name))) {
+      forceFolder(folderOf(other));
+    }
+    forceFolder(folderOf(name));
+  }
+
+  public static Path folderOf(Path path) {
     return Objects.requireNonNull(path.toAbsolutePath().getParent());
   }
 

@@ -308,19 +308,21 @@ public final class PageLoader {
    * Adds a zeroed page at the end, held exclusively, and returns its number.
    *
    * @param accessed whether the evictor should count this as an access
+   * @param check throws if the caller's handle has closed
    */
-  public long allocate(CachedFile file, FrameSupply supply, boolean accessed, FrameSearch search)
+  public long allocate(
+      CachedFile file, FrameSupply supply, boolean accessed, FrameSearch search, Runnable check)
       throws IOException {
-    return grow(file, AT_END, 0, supply, accessed, search);
+    return grow(file, AT_END, 0, supply, accessed, search, check);
   }
 
   /**
    * Grows the file to a length that ends in a page, which is then zeroed and held exclusively. Returns false, having done
    * nothing, if the file has that page already.
    */
-  public boolean extend(CachedFile file, long page, long length, FrameSearch search)
+  public boolean extend(CachedFile file, long page, long length, FrameSearch search, Runnable check)
       throws IOException {
-    return grow(file, page, length, allocator, true, search) == page;
+    return grow(file, page, length, allocator, true, search, check) == page;
   }
 
   /** The frame comes first, so that a failure leaves the file as it was. */
@@ -330,7 +332,8 @@ public final class PageLoader {
       long length,
       FrameSupply supply,
       boolean accessed,
-      FrameSearch search)
+      FrameSearch search,
+      Runnable check)
       throws IOException {
     search.setSite(partitions.sites().current());
     long address = takeFrame(file, Math.max(wanted, file.extent().pageCount()), supply, search);
@@ -344,6 +347,12 @@ public final class PageLoader {
           return AT_END;
         }
         claimPastEnd(file, page, search.deadline());
+        try {
+          check.run(); // After the claim, which a close that this check misses will wait for.
+        } catch (Throwable e) {
+          file.remove(page);
+          throw e;
+        }
         if (accessed) {
           residents.install(file, page, address, search);
         } else {

@@ -10,6 +10,7 @@ import io.bufferpool.ParallelScan;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.backup.Backup;
+import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.cursor.Cursor;
 import io.bufferpool.internal.cursor.Entrance;
 import io.bufferpool.internal.cursor.PeekingReader;
@@ -31,30 +32,34 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One counted handle on a file. */
 final class FileHandle implements PagedFile {
   private final Entrance entrance;
   private final CachedFile file;
   private final SharedFile shared;
+  private final Names names;
   private final Residents residents;
   private final Prefetcher prefetcher;
   private final Flusher flusher;
 
   /** Makes a handle with the parts of its pool. */
   interface Factory {
-    FileHandle create(SharedFile shared, boolean readOnly);
+    FileHandle create(SharedFile shared, Names names, boolean readOnly);
   }
 
   FileHandle(
       Entrance entrance,
       SharedFile shared,
+      Names names,
       Residents residents,
       Prefetcher prefetcher,
       Flusher flusher) {
     this.entrance = entrance;
     this.file = entrance.file();
     this.shared = shared;
+    this.names = names;
     this.residents = residents;
     this.prefetcher = prefetcher;
     this.flusher = flusher;
@@ -70,6 +75,10 @@ final class FileHandle implements PagedFile {
   public ByteReader reader(Ring ring) {
     checkOpen();
     return new PeekingReader(entrance, Objects.requireNonNull(ring, "ring"));
+  }
+
+  SharedFile shared() {
+    return shared;
   }
 
   Entrance entrance() {
@@ -276,6 +285,10 @@ final class FileHandle implements PagedFile {
       throw new IllegalArgumentException(
           "A copy cannot go to " + target + ", which is open in the pool; give another store");
     }
+    DoubleWrite doubleWrite = flusher.writer().doubleWrite();
+    if (doubleWrite != null) {
+      doubleWrite.checkIsNot(target);
+    }
     Backup.copy(entrance, flusher.writer(), target);
   }
 
@@ -286,6 +299,15 @@ final class FileHandle implements PagedFile {
 
   @Override
   public void truncate(long size) throws IOException {
+    cut(size, null);
+  }
+
+  @Override
+  public void truncate(long size, Logger logger) throws IOException {
+    cut(size, Objects.requireNonNull(logger, "logger"));
+  }
+
+  private void cut(long size, @Nullable Logger logger) throws IOException {
     checkOpen();
     checkWritable();
     if (size < 0 || (file.hasWholePages() && size % file.pageSize() != 0)) {
@@ -293,7 +315,8 @@ final class FileHandle implements PagedFile {
           "A length must not be negative, and must be of whole pages in a file that is logged or has hooks: size="
               + size + ", pageSize=" + file.pageSize() + ", file=" + file);
     }
-    new Shrinking(file, this, residents, flusher).truncate(size);
+    new Shrinking(file, this, residents, flusher)
+        .truncate(size, change -> shared.shrink(logger, change));
   }
 
   @Override
@@ -307,25 +330,39 @@ final class FileHandle implements PagedFile {
   @Override
   public void rename(Path target) throws IOException {
     checkWritable();
-    shared.rename(this, Objects.requireNonNull(target, "target"));
+    names.rename(this, Objects.requireNonNull(target, "target"));
   }
 
   @Override
   public void delete() throws IOException {
     checkWritable();
-    shared.delete(this);
+    names.delete(this, null);
+  }
+
+  @Override
+  public void delete(Logger logger) throws IOException {
+    checkWritable();
+    names.delete(this, Objects.requireNonNull(logger, "logger"));
   }
 
   @Override
   public void abandon() throws IOException {
-    if (!isClosed()) {
+    if (isReadOnly()) {
+      close();
+    } else if (!isClosed()) {
       shared.closeAllHandles(true);
     }
   }
 
   @Override
   public void close() throws IOException {
-    shared.close(this);
+    try {
+      shared.close(this);
+    } finally {
+      if (file.isRepairable()) {
+        flusher.closed();
+      }
+    }
   }
 
   boolean isReadOnly() {

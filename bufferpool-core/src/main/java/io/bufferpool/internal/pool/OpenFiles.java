@@ -4,14 +4,14 @@ import io.bufferpool.FileOptions;
 import io.bufferpool.PageHook;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
+import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.cursor.Observer;
 import io.bufferpool.internal.evict.Partition;
 import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Crc32cHook;
-import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
-import io.bufferpool.internal.io.NameClaim;
+import io.bufferpool.internal.io.Registry;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
@@ -19,10 +19,7 @@ import io.bufferpool.internal.write.Checkpointer;
 import io.bufferpool.internal.write.Flusher;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +31,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pool's open files by their stores, so that all names of one file share its pages.
  *
- * <p>Its lock is never held while a file is flushed or waited for.
+ * <p>One thread at a time opens each file or store, and opens of different ones never wait for each other.
  */
-@SuppressWarnings("try") // A claim does its work by being held.
 final class OpenFiles {
   private final FileHandle.Factory handles;
   private final Residents residents;
@@ -45,14 +41,13 @@ final class OpenFiles {
   private final Checkpointer checkpointer;
   private final int pageSize;
   private final long timeoutNanos;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final ReentrantLock renameLock = new ReentrantLock();
   private final ReentrantLock closeLock = new ReentrantLock();
   private final Map<StoreIdentity, SharedFile> byStore = new ConcurrentHashMap<>();
 
-  /** The users' stores that a thread is opening now. One thread at a time opens each. */
+  /** Stands for the opens that are under way. That of a user's store is its identity. */
   private final Set<Object> opening = ConcurrentHashMap.newKeySet();
 
+  private final Names names;
   private volatile boolean refusing;
 
   /** Makes a store equal only to itself, whatever its own {@code equals} says. */
@@ -84,51 +79,47 @@ final class OpenFiles {
     this.checkpointer = checkpointer;
     this.pageSize = pageSize;
     this.timeoutNanos = timeoutNanos;
+    this.names = new Names(this::sharedFor, flusher, timeoutNanos);
+  }
+
+  Names names() {
+    return names;
+  }
+
+  private @Nullable SharedFile sharedFor(@Nullable PageStore store) {
+    return store == null ? null : byStore.get(new StoreIdentity(store));
   }
 
   /** Opens a file; without options it takes the defaults, or those that it is already open with. */
   PagedFile open(Path path, @Nullable FileOptions options) throws IOException {
-    checkOpen();
     FileOptions chosen = checked(options);
-    Path name = NameClaim.nameOf(path);
-    // A link's target is claimed too. Where the link leads is certain only under the claim.
-    for (Path realPath = name, found; ; realPath = found) {
-      try (NameClaim claim = claim(name, realPath)) {
-        found = chosen.createNew() ? name : FileNames.realPathOf(name);
-        if (found.equals(realPath)) {
-          create(path, chosen);
-          return openExisting(path, realPath, options);
-        }
+    return open(new Object(), deadline -> {
+      try (Registry.Found found = Registry.find(path, chosen.createNew(), deadline)) {
+        SharedFile shared = sharedFor(found.store());
+        return shared == null
+            ? tryOpen(found, chosen)
+            : shared.anotherHandle(found.name(), options, deadline);
       }
-    }
+    });
   }
 
-  /** Makes a missing file, outside the pool's lock. The claim keeps out a reader, which would lock the creator out if it came first. */
-  private static void create(Path path, FileOptions options) throws IOException {
-    if (options.readOnly()) {
-      return;
-    }
-    if (options.lazyForce()) {
-      FileNames.createLazily(path, options.createNew());
-    } else if (options.createNew()) {
-      FileNames.createNew(path);
-    } else {
-      FileNames.identify(path, true);
-    }
-  }
-
-  private NameClaim claim(Path... names) throws IOException {
-    return NameClaim.take(new Deadline(timeoutNanos), names);
-  }
-
-  private PagedFile openExisting(Path path, Path realPath, @Nullable FileOptions options)
+  private @Nullable PagedFile tryOpen(Registry.Found found, FileOptions options)
       throws IOException {
-    FileOptions chosen = options == null ? FileOptions.defaults() : options;
-    return open(
-        () -> FileNames.storeOf(FileNames.identify(path, !chosen.readOnly())),
-        realPath,
-        options,
-        () -> register(path, chosen));
+    DoubleWrite doubleWrite = flusher.writer().doubleWrite();
+    if (doubleWrite != null && found.identity() == null) {
+      doubleWrite.prepare(found.name());
+    }
+    FileStore store =
+        FileStore.tryOpen(found, options, options.directIo() ? pageSize : FileStore.BUFFERED);
+    if (store == null) {
+      return null;
+    }
+    try {
+      return add(store, found.name(), found.identity() == null ? 0 : store.size(), options);
+    } catch (IOException | RuntimeException | Error e) {
+      FileStore.undoOpen(found, store, e);
+      throw e;
+    }
   }
 
   PagedFile open(PageStore store, @Nullable FileOptions options) throws IOException {
@@ -137,75 +128,71 @@ final class OpenFiles {
       throw new IllegalArgumentException(
           "Direct I/O is for files opened by path, not for " + store + "; leave it to the store");
     }
-    StoreIdentity identity = new StoreIdentity(store);
+    DoubleWrite doubleWrite = flusher.writer().doubleWrite();
+    if (doubleWrite != null) {
+      doubleWrite.checkIsNot(store);
+    }
+    return open(new StoreIdentity(store), deadline -> {
+      SharedFile shared = sharedFor(store);
+      return shared == null
+          ? add(store, null, sizeOf(store), chosen)
+          : shared.anotherHandle(null, options, deadline);
+    });
+  }
+
+  private interface Attempt {
+    /** Returns null if the file has closed or changed meanwhile, and it must be tried again. */
+    @Nullable
+    PagedFile open(Deadline deadline) throws IOException;
+  }
+
+  private PagedFile open(Object token, Attempt attempt) throws IOException {
     Deadline deadline = new Deadline(timeoutNanos);
-    if (!Backoff.until(() -> opening.add(identity), deadline)) {
-      throw deadline.timeout("another open of " + store, "Find the call that is stuck");
+    if (!Backoff.until(() -> opening.add(token), deadline)) {
+      throw deadline.timeout("another open of " + token, "Find the call that is stuck");
     }
     try {
       while (true) {
-        checkOpen();
-        SharedFile shared = byStore.get(identity);
-        if (shared == null) {
-          long size = sizeOf(store); // Outside the lock, since the store may stall.
-          return open(() -> store, null, options, () -> add(store, size, chosen));
-        }
-        PagedFile handle = shared.anotherHandle(null, options, deadline);
+        checkOpen(); // Pairs with closeAll: either this sees the refusal, or that waits for this
+        // open.
+        PagedFile handle = attempt.open(deadline);
         if (handle != null) {
           return handle;
         }
       }
     } finally {
-      opening.remove(identity);
+      opening.remove(token);
     }
   }
 
-  private interface Identifier {
-    /** Returns the store that would be open already, or null. */
-    @Nullable
-    PageStore identify() throws IOException;
-  }
-
-  private interface Opener {
-    CachedFile open() throws IOException;
-  }
-
-  private PagedFile open(
-      Identifier name, @Nullable Path realPath, @Nullable FileOptions options, Opener opener)
+  private PagedFile add(PageStore store, @Nullable Path name, long size, FileOptions options)
       throws IOException {
-    Deadline deadline = new Deadline(timeoutNanos);
-    while (true) {
-      SharedFile shared;
-      deadline.lock(lock, "another file to open");
-      try {
-        checkOpen();
-        PageStore found = name.identify(); // A delete may have given the name to another file.
-        shared = found == null ? null : byStore.get(new StoreIdentity(found));
-        if (shared == null) {
-          CachedFile file = opener.open();
-          StoreIdentity identity = new StoreIdentity(file.store());
-          shared = new SharedFile(
-              file,
-              identity,
-              handles,
-              residents,
-              flusher,
-              checkpointer,
-              closed -> byStore.remove(identity, closed));
-          PagedFile first = shared.newHandle(realPath, file.options().readOnly());
-          byStore.put(identity, shared);
-          shared.refreshHandles(); // A recording may have ended meanwhile.
-
-          return first;
-        }
-      } finally {
-        lock.unlock();
-      }
-      PagedFile handle = shared.anotherHandle(realPath, options, deadline);
-      if (handle != null) {
-        return handle;
-      }
+    List<PageHook> hooks = options.hooks();
+    // Only the last hook's work lies in the store as it was made.
+    if (!hooks.isEmpty() && hooks.get(hooks.size() - 1) instanceof Crc32cHook checksum) {
+      checksum.checkPageSize(store, size, pageSize);
     }
+    CachedFile file = residents.files().add(store, size, options, groups.of(options));
+    try {
+      flusher.opened(file);
+    } catch (IOException | RuntimeException | Error e) {
+      residents.files().remove(file);
+      throw e;
+    }
+    StoreIdentity identity = new StoreIdentity(store);
+    SharedFile shared = new SharedFile(
+        file,
+        identity,
+        handles,
+        names,
+        residents,
+        flusher,
+        checkpointer,
+        closed -> byStore.remove(identity, closed));
+    PagedFile first = shared.newHandle(name, options.readOnly());
+    byStore.put(identity, shared);
+    shared.refreshHandles(); // A recording may have begun or ended meanwhile.
+    return first;
   }
 
   private FileOptions checked(@Nullable FileOptions options) {
@@ -239,28 +226,6 @@ final class OpenFiles {
     return options;
   }
 
-  private CachedFile register(Path path, FileOptions options) throws IOException {
-    PageStore store = FileStore.open(
-        path, options.readOnly(), options.directIo() ? pageSize : FileStore.BUFFERED);
-    try {
-      return add(store, sizeOf(store), options);
-    } catch (IOException | RuntimeException | Error e) {
-      store.close();
-      throw e;
-    }
-  }
-
-  private CachedFile add(PageStore store, long size, FileOptions options) throws IOException {
-    CachedFile file = residents.files().add(store, size, options, groups.of(options));
-    try {
-      flusher.opened(file);
-      return file;
-    } catch (IOException | RuntimeException | Error e) {
-      residents.files().remove(file);
-      throw e;
-    }
-  }
-
   private static long sizeOf(PageStore store) throws IOException {
     long size = store.size();
     if (size < 0) {
@@ -268,80 +233,6 @@ final class OpenFiles {
           "PageStore.size must not be negative: size=" + size + ", store=" + store);
     }
     return size;
-  }
-
-  void unlink(Path path) throws IOException {
-    checkOpen();
-    try (NameClaim claim = claim(NameClaim.nameOf(path))) {
-      unname(path, sharedAt(path), () -> Files.delete(path));
-    }
-  }
-
-  void rename(Path source, Path target) throws IOException {
-    checkOpen();
-    try (NameClaim claim = claim(NameClaim.nameOf(source), NameClaim.nameOf(target))) {
-      // The system leaves two names of one file alone.
-      if (!Files.exists(target) || !Files.isSameFile(source, target)) {
-        move(source, target);
-      }
-    }
-  }
-
-  private void move(Path source, Path target) throws IOException {
-    // A rename takes two files' locks, so only one runs at a time.
-    new Deadline(timeoutNanos).lock(renameLock, "another rename");
-    try {
-      SharedFile replaced = sharedAt(target);
-      if (replaced == null) {
-        moveOnto(source, target, null);
-      } else { // Both files' locks come before the double-write lock, which the move takes.
-        replaced.locked(() -> moveOnto(source, target, replaced));
-      }
-    } finally {
-      renameLock.unlock();
-    }
-  }
-
-  private void moveOnto(Path source, Path target, @Nullable SharedFile replaced)
-      throws IOException {
-    Path name = NameClaim.nameOf(source);
-    FileStore store = storeAt(source);
-    SharedFile moved = sharedFor(store);
-    if (moved == null && store != null) {
-      store.checkNoWriter(); // It would go on under the old name.
-    }
-    Failures.Step replace = () ->
-        unname(target, replaced, () -> Files.move(source, target, StandardCopyOption.ATOMIC_MOVE));
-    if (moved == null || !moved.changeName(source.toRealPath(), target, replace)) {
-      replace.run();
-      FileNames.vacate(name);
-      flusher.forget(name);
-    }
-  }
-
-  /** Runs a call that takes a path from its file, which is {@code shared} if this pool has it open. */
-  private void unname(Path path, @Nullable SharedFile shared, Failures.Step call)
-      throws IOException {
-    Path name = NameClaim.nameOf(path);
-    if (shared == null || !shared.changeName(name, null, call)) {
-      flusher.forget(name);
-      call.run();
-    }
-    FileNames.vacate(name);
-  }
-
-  private @Nullable SharedFile sharedAt(Path path) throws IOException {
-    return sharedFor(storeAt(path));
-  }
-
-  private @Nullable SharedFile sharedFor(@Nullable FileStore store) {
-    return store == null ? null : byStore.get(new StoreIdentity(store));
-  }
-
-  private static @Nullable FileStore storeAt(Path path) throws IOException {
-    return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
-        ? FileNames.storeOf(FileNames.identify(path, false))
-        : null;
   }
 
   void checkOpen() {
@@ -366,13 +257,16 @@ final class OpenFiles {
     Deadline deadline = new Deadline(timeoutNanos);
     deadline.lock(closeLock, "another close of the pool");
     try {
-      deadline.lock(lock, "a file to open");
       refusing = true;
-      lock.unlock();
+      if (!Backoff.until(opening::isEmpty, deadline)) {
+        refusing = false;
+        throw deadline.timeout("a file to open", "Find the call that is stuck");
+      }
       Failures failures = new Failures();
       for (SharedFile shared : List.copyOf(byStore.values())) {
         failures.run(() -> shared.closeAllHandles(abandon));
       }
+      failures.run(flusher::closed);
       if (byStore.isEmpty()) {
         failures.run(whenEmpty);
       } else {
@@ -400,13 +294,9 @@ final class OpenFiles {
 
   /** Starts a recording, and returns what ends it. */
   Closeable record(Observer observer, Path trace, boolean markWrites) throws IOException {
-    new Deadline(timeoutNanos).lock(lock, "a file to open");
-    try {
-      checkOpen();
-      return observer.record(
-          trace, markWrites, () -> byStore.values().forEach(SharedFile::refreshHandles));
-    } finally {
-      lock.unlock();
-    }
+    Closeable[] recording = new Closeable[1];
+    whileOpen(() -> recording[0] = observer.record(
+        trace, markWrites, () -> byStore.values().forEach(SharedFile::refreshHandles)));
+    return recording[0];
   }
 }

@@ -16,6 +16,7 @@ import io.bufferpool.PoolStats;
 import io.bufferpool.SizeAdvice;
 import io.bufferpool.Topology;
 import io.bufferpool.internal.advice.Adviser;
+import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.cursor.ChangeSets;
 import io.bufferpool.internal.cursor.Chaos;
 import io.bufferpool.internal.cursor.Entrance;
@@ -53,7 +54,6 @@ import io.bufferpool.internal.table.FlatBudget;
 import io.bufferpool.internal.table.ReaderSlots;
 import io.bufferpool.internal.write.Checkpointer;
 import io.bufferpool.internal.write.DirtyLimit;
-import io.bufferpool.internal.write.DoubleWrite;
 import io.bufferpool.internal.write.Flusher;
 import io.bufferpool.internal.write.LogGate;
 import io.bufferpool.internal.write.PageWriter;
@@ -140,7 +140,7 @@ final class Pool implements BufferPool {
         frames.close();
         if (doubleWrite != null && settings.doubleWritePath != null) {
           DoubleWrite opened = doubleWrite;
-          new Failures().run(() -> opened.close(false)); // The first failure is the one to report.
+          new Failures().run(opened::close); // The first failure is the one to report.
         }
       }
     }
@@ -161,7 +161,7 @@ final class Pool implements BufferPool {
     }
     return settings.doubleWriteStore == null
         ? null
-        : DoubleWrite.open(settings.doubleWriteStore, settings.pageSize, bytes);
+        : new DoubleWrite(settings.doubleWriteStore, settings.pageSize, bytes);
   }
 
   private Pool(
@@ -230,8 +230,13 @@ final class Pool implements BufferPool {
     resizer = new Resizer(plan, settings.mostFrames(), frames, residents, allocator, timeoutNanos);
     groups = new Groups(files.promises(), allocator, pageSize);
     openFiles = new OpenFiles(
-        (shared, readOnly) -> new FileHandle(
-            new Entrance(shared.file(), slow, readOnly), shared, residents, prefetcher, flusher),
+        (shared, names, readOnly) -> new FileHandle(
+            new Entrance(shared.file(), slow, readOnly),
+            shared,
+            names,
+            residents,
+            prefetcher,
+            flusher),
         residents,
         groups,
         flusher,
@@ -312,13 +317,16 @@ final class Pool implements BufferPool {
 
   @Override
   public void unlink(Path path) throws IOException {
-    openFiles.unlink(Objects.requireNonNull(path, "path"));
+    openFiles.checkOpen();
+    openFiles.names().unlink(Objects.requireNonNull(path, "path"));
   }
 
   @Override
   public void rename(Path source, Path target) throws IOException {
-    openFiles.rename(
-        Objects.requireNonNull(source, "source"), Objects.requireNonNull(target, "target"));
+    openFiles.checkOpen();
+    openFiles
+        .names()
+        .rename(Objects.requireNonNull(source, "source"), Objects.requireNonNull(target, "target"));
   }
 
   @Override
@@ -473,16 +481,16 @@ final class Pool implements BufferPool {
 
   @Override
   public void close() throws IOException {
-    openFiles.closeAll(false, () -> closeParts(false));
+    openFiles.closeAll(false, this::closeParts);
   }
 
   @Override
   public void abandon() throws IOException {
-    openFiles.closeAll(true, () -> closeParts(true));
+    openFiles.closeAll(true, this::closeParts);
   }
 
   /** Runs under the lock of closing, once no file is open. */
-  private void closeParts(boolean abandon) throws IOException {
+  private void closeParts() throws IOException {
     PoolBean registered = bean;
     if (registered != null) {
       registered.unregister();
@@ -493,7 +501,7 @@ final class Pool implements BufferPool {
     Deadline deadline = new Deadline(Math.max(timeoutNanos, MIN_JOIN_NANOS));
     failures.run(() -> workers.close(deadline));
     if (doubleWrite != null && !frames.isClosed()) {
-      failures.run(() -> doubleWrite.close(!abandon));
+      failures.run(doubleWrite::close);
     }
     io.close();
     frames.close();

@@ -8,9 +8,7 @@ import io.bufferpool.internal.channel.ChannelLocks;
 import io.bufferpool.internal.channel.PagedChannel;
 import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
-import io.bufferpool.internal.io.FileNames;
 import io.bufferpool.internal.io.FileStore;
-import io.bufferpool.internal.io.NameClaim;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.write.Checkpointer;
@@ -56,6 +54,7 @@ final class SharedFile {
   }
 
   private final FileHandle.Factory factory;
+  private final Names names;
   private final Residents residents;
   private final Flusher flusher;
   private final Checkpointer checkpointer;
@@ -74,18 +73,20 @@ final class SharedFile {
   private final Map<FileHandle, FileHandle> channelOwners = new HashMap<>();
   private final Map<FileHandle, Set<FileHandle>> channelsByOwner = new HashMap<>();
   private final Map<FileHandle, PagedChannel> channels = new HashMap<>();
-  private final Map<FileHandle, Path> names = new ConcurrentHashMap<>();
+  private final Map<FileHandle, Path> paths = new ConcurrentHashMap<>();
   private int writers;
 
   SharedFile(
       CachedFile file,
       Object identity,
       FileHandle.Factory factory,
+      Names names,
       Residents residents,
       Flusher flusher,
       Checkpointer checkpointer,
       Consumer<SharedFile> onClosed) {
     this.factory = factory;
+    this.names = names;
     this.residents = residents;
     this.flusher = flusher;
     this.checkpointer = checkpointer;
@@ -101,7 +102,7 @@ final class SharedFile {
   }
 
   /** Returns what a later open of the same file or store will also have. */
-  private Object identity() {
+  Object identity() {
     return file.store() instanceof FileStore local ? local.identity() : storeIdentity;
   }
 
@@ -111,9 +112,6 @@ final class SharedFile {
 
   private void failed(Throwable cause) {
     checkpointer.noteLoss(identity(), file, cause);
-    if (file.isDeleted()) {
-      checkpointer.forget(identity());
-    }
     refreshHandles();
     file.latches().wakeAll();
   }
@@ -133,11 +131,11 @@ final class SharedFile {
   }
 
   private FileHandle addHandle(@Nullable Path realPath, boolean readOnly) {
-    FileHandle handle = factory.create(this, readOnly);
+    FileHandle handle = factory.create(this, names, readOnly);
     writers += readOnly ? 0 : 1;
     handles.add(handle);
     if (realPath != null) {
-      names.put(handle, realPath);
+      paths.put(handle, realPath);
     }
     handle.refresh();
     return handle;
@@ -199,8 +197,8 @@ final class SharedFile {
   FileChannel newChannel(FileHandle owner) {
     Deadline deadline = file.deadline();
     if (!deadline.tryLock(lock)) {
-      throw new IllegalStateException("Waited " + deadline + " for a close, delete or rename of "
-          + file + ". Try again, or raise the pool's timeout");
+      throw new IllegalStateException("Waited " + deadline + " for a close or delete of " + file
+          + ". Try again, or raise the pool's timeout");
     }
     try {
       owner.checkOpen();
@@ -264,32 +262,6 @@ final class SharedFile {
     }
   }
 
-  /** Runs a call that takes a name from the file, or gives it {@code target} for that one. Returns false, having done nothing, if the file has closed. */
-  boolean changeName(Path name, @Nullable Path target, Failures.Step call) throws IOException {
-    boolean[] open = {false};
-    locked(() -> {
-      open[0] = !handles.isEmpty();
-      if (open[0] && file.store() instanceof FileStore local) {
-        boolean lastName = target == null && !FileNames.hasOtherNames(name);
-        Object identity = identity();
-        flusher.shrink(file, lastName, () -> {
-          call.run();
-          if (target != null) {
-            Path renamed = local.renamed(name, target);
-            names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
-            if (!file.options().readOnly()) {
-              file.durability().wrote(0);
-            }
-          } else if (lastName) {
-            file.markDeleted();
-            checkpointer.forget(identity);
-          }
-        });
-      }
-    });
-    return open[0];
-  }
-
   /** Closes every handle, if any is left. */
   void closeAllHandles(boolean abandon) throws IOException {
     locked(() -> {
@@ -299,16 +271,41 @@ final class SharedFile {
     });
   }
 
-  void delete(FileHandle handle) throws IOException {
-    lockedWithName(handle, null, () -> {
+  /** Returns the name that a handle was opened by, or null if it was not opened by path or has closed. */
+  @Nullable
+  Path nameOf(FileHandle handle) {
+    return paths.get(handle);
+  }
+
+  /** Is told that one of the file's names has been changed. */
+  void renamed(Path name, Path target) {
+    paths.replaceAll((handle, old) -> old.equals(name) ? target : old);
+    if (!file.options().readOnly()) {
+      file.durability().wrote(0); // The next force makes the name durable.
+    }
+  }
+
+  /** Is told that the file has lost its last name, so that nothing is owed to it any more. */
+  void deleted(Object identity) {
+    file.markDeleted();
+    checkpointer.forget(identity);
+  }
+
+  /** Runs a truncation or deletion after its record is in the log. */
+  void shrink(PagedFile.@Nullable Logger logger, Failures.Step change) throws IOException {
+    checkpointer.shrink(file, logger, change);
+  }
+
+  /**
+   * Closes every handle but the channels, and removes the file while no page is in use.
+   *
+   * @param livesOn whether it has another name, and so keeps its changes
+   */
+  void delete(FileHandle handle, boolean livesOn, Failures.Step remove) throws IOException {
+    locked(() -> {
       handle.checkOpen();
-      Path name = names.get(handle);
-      boolean livesOn = name != null
-          && !file.isDeleted()
-          && file.store() instanceof FileStore local
-          && local.hasNameBesides(name);
       if (channels.isEmpty()) {
-        end(livesOn ? Ending.FLUSH : Ending.FORGET, () -> deleteStore(name, livesOn));
+        end(livesOn ? Ending.FLUSH : Ending.FORGET, remove);
         return;
       }
       List<FileHandle> going =
@@ -319,45 +316,12 @@ final class SharedFile {
         if (livesOn) {
           flusher.flushChanges(file);
         }
-        deleteStore(name, livesOn);
+        remove.run();
       } catch (Throwable e) {
         going.forEach(each -> each.setClosed(false));
         throw e;
       }
       remove(going);
-    });
-  }
-
-  /** A file that lives on under another name only loses this one, and keeps its changes. */
-  private void deleteStore(@Nullable Path name, boolean livesOn) throws IOException {
-    Object identity = identity();
-    flusher.shrink(file, !livesOn, () -> {
-      if (name != null && file.store() instanceof FileStore local) {
-        local.delete(name);
-      } else {
-        file.store().delete();
-      }
-      if (!livesOn) {
-        file.markDeleted();
-        checkpointer.forget(identity);
-      }
-    });
-  }
-
-  void rename(FileHandle handle, Path target) throws IOException {
-    lockedWithName(handle, target, () -> {
-      handle.checkOpen();
-      Path name = names.get(handle);
-      if (name == null || !(file.store() instanceof FileStore local)) {
-        throw new UnsupportedOperationException(
-            "Only a file that was opened by path can be renamed: " + file);
-      }
-      flusher.flush(file);
-      flusher.reshape(file, () -> {
-        Path renamed = local.rename(name, target);
-        names.replaceAll((each, old) -> old.equals(name) ? renamed : old);
-        local.forceRenames();
-      });
     });
   }
 
@@ -416,7 +380,7 @@ final class SharedFile {
       handle.setClosed(true);
       writers -= handles.remove(handle) && !handle.isReadOnly() ? 1 : 0;
       usersHandles.remove(handle);
-      names.remove(handle);
+      paths.remove(handle);
       channelsByOwner.remove(handle);
       Set<FileHandle> siblings = channelsByOwner.get(channelOwners.remove(handle));
       if (siblings != null) {
@@ -429,26 +393,9 @@ final class SharedFile {
     }
   }
 
-  /** Runs a step under the lock, with a claim on the handle's name, if it has one, and on a new one. */
-  @SuppressWarnings("try")
-  private void lockedWithName(FileHandle handle, @Nullable Path target, Failures.Step step)
-      throws IOException {
-    Deadline deadline = file.deadline();
-    for (Path name = names.get(handle); name != null; name = names.get(handle)) {
-      try (NameClaim claim =
-          NameClaim.take(deadline, name, target == null ? name : NameClaim.nameOf(target))) {
-        if (name.equals(names.get(handle))) { // Another rename may have come first.
-          locked(step);
-          return;
-        }
-      }
-    }
-    locked(step);
-  }
-
-  /** Runs a step that no close, delete or rename of this file runs beside. */
-  void locked(Failures.Step step) throws IOException {
-    file.deadline().lock(lock, "another close, delete or rename of the file");
+  /** Runs a step that no close or delete of this file runs beside. */
+  private void locked(Failures.Step step) throws IOException {
+    file.deadline().lock(lock, "another close or delete of the file");
     try {
       step.run();
     } finally {

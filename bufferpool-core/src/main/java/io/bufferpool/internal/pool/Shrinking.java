@@ -4,10 +4,12 @@ import io.bufferpool.internal.cursor.SizingCursor;
 import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
+import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,11 @@ final class Shrinking {
   private final Flusher flusher;
   private final CachedFile file;
   private final FileHandle handle;
+
+  /** Runs a change after its record is in the log. */
+  interface Logging {
+    void around(Failures.Step change) throws IOException;
+  }
 
   Shrinking(CachedFile file, FileHandle handle, Residents residents, Flusher flusher) {
     this.residents = residents;
@@ -41,7 +48,7 @@ final class Shrinking {
    *   <li>Drop those pages, and zero the last one's tail.
    * </ol>
    */
-  void truncate(long size) throws IOException {
+  void truncate(long size, Logging logging) throws IOException {
     boolean withinPage = size % file.pageSize() != 0;
     long pages = size / file.pageSize() + (withinPage ? 1 : 0);
     try (SizingCursor last = new SizingCursor(handle.entrance())) {
@@ -61,7 +68,7 @@ final class Shrinking {
           file.durability().check();
           // Another truncation may have shortened the store since the first look.
           if (size < file.extent().size() && file.store().size() >= size) {
-            cut(size, pages, withinPage ? last : null);
+            cut(size, pages, withinPage ? last : null, logging);
             return;
           }
         } finally {
@@ -100,7 +107,8 @@ final class Shrinking {
     }
   }
 
-  private void cut(long size, long pages, @Nullable SizingCursor last) throws IOException {
+  private void cut(long size, long pages, @Nullable SizingCursor last, Logging logging)
+      throws IOException {
     if (last != null) {
       Deadline deadline = file.deadline();
       if (!file.awaitWrite(pages - 1, deadline)) {
@@ -110,13 +118,18 @@ final class Shrinking {
     file.extent().limitHolds(pages);
     try (SeizedPages cutOff = SeizedPages.from(file, pages)) {
       file.withheld().checkNoneIn(last == null ? pages : pages - 1, Long.MAX_VALUE);
-      flusher.shrink(file, /* deleting= */ false, () -> file.io().length().truncate(size));
-      file.durability().wrote(0);
+      logging.around(() -> {
+        file.io().length().truncate(size);
+        file.durability().wrote(0);
+      });
       file.extent().shrinkTo(size);
       residents.files().promises().unkeep(file, pages, Long.MAX_VALUE);
       cutOff.drop(residents);
       if (last != null) {
         last.zeroTail((int) (size - file.extent().position(pages - 1)));
+      }
+      if (file.isRepairable()) {
+        Objects.requireNonNull(flusher.writer().doubleWrite()).truncated(file, pages);
       }
     } finally {
       file.extent().limitHolds(file.extent().pageCount());

@@ -1,6 +1,6 @@
 package io.bufferpool.internal.restart;
 
-import io.bufferpool.internal.io.FileNames;
+import io.bufferpool.internal.io.Registry;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -49,7 +49,7 @@ final class ResidentList {
 
   /** Replaces the file in one step, so that a crash leaves the old list or the new. */
   static void write(Path path, int pageSize, List<Group> groups) throws IOException {
-    FileNames.checkNotOpen(path);
+    Registry.checkNotOpen(path);
     Path folder = path.toAbsolutePath().getParent();
     if (folder == null || !Files.isDirectory(folder) || Files.isDirectory(path)) {
       throw new FileSystemException(
@@ -90,7 +90,7 @@ final class ResidentList {
 
   /** Streams a list through a visitor. It throws with what is wrong with the list, perhaps only after the last page. */
   static void read(Path path, int pageSize, Visitor visitor) throws IOException {
-    FileNames.checkNotOpen(path);
+    Registry.checkNotOpen(path);
     require(Files.notExists(path) || Files.isRegularFile(path), "it is not a regular file");
     try (FileInputStream file = new FileInputStream(path.toFile())) {
       require(Files.size(path) <= MAX_BYTES, "it is longer than the limit of 32 GiB");

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.write;
 
+import io.bufferpool.PagedFile;
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
@@ -7,18 +8,21 @@ import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.stats.Distribution;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
+import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Host;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Checkpoints, one at a time, beside running writers.
  *
  * <ol>
- *   <li>Take the log's end as the redo point, and flush the log to it.
+ *   <li>Take the log's end as the redo point, flush the log to it, and wait for truncations and deletions.
  *   <li>In each file, write every page that is dirty, and wait for any that is being written or,
  *       in a logged file, held exclusively.
  *   <li>Force every file that was written since its last force, by anyone.
@@ -59,6 +63,9 @@ public final class Checkpointer {
   /** How many checkpoints with no rate are waiting for the lock. */
   private final AtomicInteger urgent = new AtomicInteger();
 
+  /** Stands for the truncations and deletions that are under way. */
+  private final Set<Object> shrinking = ConcurrentHashMap.newKeySet();
+
   private volatile @Nullable Thread running;
 
   private record OldPage(CachedFile file, long page, long redoFrom) {}
@@ -86,10 +93,10 @@ public final class Checkpointer {
       List<CachedFile> files = openFiles.get();
       Pace pace = new Pace(bytesPerSecond, pageSize, () -> urgent.get() > 0);
       writeAll(files.stream()
-          .<Writes>map(
-              file -> new Writes(file, () -> flusher.beginAll(file, WriteCause.CHECKPOINT, pace)))
+          .<Writes>map(file -> new Writes(file, batch -> flusher.beginAll(batch, pace)))
           .toList());
       forEachCovered(files, file -> file.durability().force(new Deadline(timeoutNanos), true));
+      gate.endRecovery();
       return end;
     });
   }
@@ -101,10 +108,12 @@ public final class Checkpointer {
       checkNoLoss();
       return gate.redoPoint();
     }
-    return run(
-        true,
-        wanted,
-        end -> step(openFiles.get().stream().filter(CachedFile::isLogged).toList(), wanted, end));
+    return run(true, wanted, end -> {
+      long most = wanted < end ? gate.recoveredUpTo(wanted) : Long.MAX_VALUE;
+      long point =
+          step(openFiles.get().stream().filter(CachedFile::isLogged).toList(), wanted, end);
+      return Math.max(gate.redoPoint(), Math.min(point, most));
+    });
   }
 
   private long step(List<CachedFile> files, long wanted, long end) throws IOException {
@@ -126,8 +135,8 @@ public final class Checkpointer {
           .collect(Collectors.groupingBy(OldPage::file, LinkedHashMap::new, Collectors.toList()))
           .forEach((file, pages) -> groups.add(new Writes(
               file,
-              () -> flusher.beginListed(
-                  file, pages.stream().mapToLong(OldPage::page).toArray()))));
+              batch -> flusher.beginListed(
+                  batch, pages.stream().mapToLong(OldPage::page).toArray()))));
     }
     writeAll(groups);
     // After the pages, because one that is written leaves its set only once its file knows of that
@@ -165,6 +174,7 @@ public final class Checkpointer {
       if (redoPoint < wanted) {
         redoPoint = gate.raiseImagePoint();
         gate.pass(redoPoint);
+        awaitShrinking();
         redoPoint = work.run(redoPoint);
         checkNoLoss();
         gate.setRedoPoint(redoPoint);
@@ -179,6 +189,44 @@ public final class Checkpointer {
       if (event != null) {
         event.finish(redoPoint, written, succeeded);
       }
+    }
+  }
+
+  /**
+   * Logs a truncation or deletion and makes it, so that no checkpoint passes the record before the change.
+   *
+   * @param logger appends the record, or is null if the engine has seen to that
+   */
+  public void shrink(CachedFile file, PagedFile.@Nullable Logger logger, Failures.Step change)
+      throws IOException {
+    Object token = new Object();
+    boolean logged = false;
+    shrinking.add(token);
+    try {
+      if (logger != null) {
+        logger.log();
+        logged = true;
+      }
+      if (file.isLogged() || logged) {
+        gate.passAll();
+      }
+      change.run();
+    } catch (Throwable e) {
+      if (logged) { // Redo would make the change that has not been made here.
+        file.durability().fail(e);
+      }
+      throw e;
+    } finally {
+      shrinking.remove(token);
+    }
+  }
+
+  /** Waits for those that may have logged their records before the redo point was taken. */
+  private void awaitShrinking() throws PoolTimeoutException {
+    List<Object> earlier = List.copyOf(shrinking);
+    Deadline deadline = new Deadline(timeoutNanos);
+    if (!Backoff.until(() -> Collections.disjoint(shrinking, earlier), deadline)) {
+      throw deadline.timeout("a truncation or deletion to end", "Find the call that is stuck");
     }
   }
 
@@ -208,22 +256,37 @@ public final class Checkpointer {
   /** Some writes of one file, which have yet to begin. */
   private record Writes(CachedFile file, Start start) {
     interface Start {
-      WriteBatch begin() throws IOException;
+      void begin(WriteBatch batch) throws IOException;
     }
   }
 
-  /** The writes of one file run on while those of the next begin, but only for a few files, to bound the buffers. */
+  /**
+   * The writes of one file run on while those of the next begin, but only for a few files, to bound the buffers.
+   * Protected files come first, and share their batches in the double-write file.
+   */
   private void writeAll(List<Writes> all) throws IOException {
+    Stage stage = new Stage();
     Queue<WriteBatch> begun = new ArrayDeque<>();
     Failures failures = new Failures();
     failures.run(() -> {
-      for (Writes next : all) {
-        forEachCovered(List.of(next.file()), file -> begun.add(next.start().begin()));
-        while (begun.size() > FILES_AT_ONCE || begun.stream().anyMatch(WriteBatch::hasFailed)) {
+      for (Writes next : all.stream()
+          .sorted(Comparator.comparing(writes -> !writes.file().isRepairable()))
+          .toList()) {
+        WriteBatch batch = new WriteBatch(next.file(), WriteCause.CHECKPOINT, stage);
+        if (!next.file().isRepairable()) {
+          flusher.writer().send(stage);
+        }
+        forEachCovered(List.of(next.file()), file -> next.start().begin(batch));
+        if (batch.inFlight() > 0 || batch.hasFailed()) {
+          begun.add(batch);
+        }
+        while (stage.pages == 0
+            && (begun.size() > FILES_AT_ONCE || begun.stream().anyMatch(WriteBatch::hasFailed))) {
           finish(begun.remove());
         }
       }
     });
+    flusher.writer().send(stage);
     begun.forEach(batch -> failures.run(() -> finish(batch)));
     failures.rethrow();
   }
@@ -259,6 +322,9 @@ public final class Checkpointer {
   public void noteLoss(Object identity, CachedFile file, Throwable cause) {
     if (!file.options().unlogged()) {
       losses.putIfAbsent(identity, new Loss(file.toString(), cause));
+    }
+    if (file.isDeleted()) { // After the note, since a deletion may have come just now.
+      forget(identity);
     }
   }
 

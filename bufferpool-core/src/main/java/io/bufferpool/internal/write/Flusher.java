@@ -2,6 +2,7 @@ package io.bufferpool.internal.write;
 
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.WriteCause;
+import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
@@ -10,7 +11,6 @@ import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.LongPredicate;
 
@@ -53,14 +53,23 @@ public final class Flusher {
     if (file.isLogged()) {
       gate.pass(greatestDirtyLsn(file)); // One log flush, instead of one for each run.
     }
-    beginAll(file, WriteCause.FLUSH, Pace.UNLIMITED).finish();
+    WriteBatch batch = new WriteBatch(file, WriteCause.FLUSH);
+    finish(batch, () -> beginAll(batch, Pace.UNLIMITED));
+  }
+
+  private void finish(WriteBatch batch, Failures.Step begin) throws IOException {
+    try {
+      begin.run();
+    } finally {
+      writer.send(batch.stage);
+    }
+    batch.finish();
   }
 
   /** Sees the changes that were released in a range of pages to the store, without a force. */
   public void write(CachedFile file, long from, long to) throws IOException {
     WriteBatch batch = new WriteBatch(file, WriteCause.FLUSH);
-    begin(batch, from, to, Pace.UNLIMITED);
-    batch.finish();
+    finish(batch, () -> beginRange(batch, from, to, Pace.UNLIMITED, true));
   }
 
   /** Readies a file that is being opened for writing back, and repairs its torn pages. */
@@ -75,79 +84,47 @@ public final class Flusher {
     }
     DoubleWrite doubleWrite = writer.doubleWrite();
     if (doubleWrite != null) {
-      doubleWrite.attach(file);
+      doubleWrite.attach(file, writers.workers);
     }
     writers.opened(file);
   }
 
-  /** Voids the double-write copies that a closed file had under a name, before that name goes. */
-  public void forget(Path realPath) throws IOException {
-    DoubleWrite doubleWrite = writer.doubleWrite();
-    if (doubleWrite != null) {
-      doubleWrite.forget(realPath.toString());
-    }
-  }
-
   /** Is told that a file is about to close its store, and whether it was flushed. */
-  public void closing(CachedFile file, boolean flushed) {
+  public void closing(CachedFile file, boolean flushed) throws IOException {
     writers.closing(file);
     if (file.isRepairable()) {
       Objects.requireNonNull(writer.doubleWrite()).detach(file, flushed);
     }
   }
 
-  /** Runs a truncation or deletion. Its record in the log, like any other, goes first. */
-  public void shrink(CachedFile file, boolean deleting, Failures.Step change) throws IOException {
-    if (file.isLogged()) {
-      gate.passAll();
-    }
-    reshape(file, deleting, change);
-  }
-
-  /** Runs a change of a file's length or name, which no copy in the double-write file may outlive. */
-  public void reshape(CachedFile file, Failures.Step change) throws IOException {
-    reshape(file, /* deleting= */ false, change);
-  }
-
-  private void reshape(CachedFile file, boolean deleting, Failures.Step change) throws IOException {
-    if (file.isRepairable()) {
-      Objects.requireNonNull(writer.doubleWrite()).reshape(file, deleting, change);
-    } else {
-      change.run();
+  /** Makes it durable that the files which were closed cleanly have no copies. */
+  public void closed() throws IOException {
+    DoubleWrite doubleWrite = writer.doubleWrite();
+    if (doubleWrite != null) {
+      doubleWrite.commit();
     }
   }
 
-  /** Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. */
-  WriteBatch beginAll(CachedFile file, WriteCause cause, Pace pace) throws IOException {
-    WriteBatch batch = new WriteBatch(file, cause);
-    file.durability().flushing(() -> begin(batch, 0, file.extent().holdablePages(), pace));
-    return batch;
+  /**
+   * Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. The caller must
+   * send the batch's stage.
+   */
+  void beginAll(WriteBatch batch, Pace pace) throws IOException {
+    CachedFile file = batch.file();
+    file.durability()
+        .flushing(() -> beginRange(batch, 0, file.extent().holdablePages(), pace, true));
   }
 
-  /** Begins the writes of some pages in the given order, for a checkpoint. */
-  WriteBatch beginListed(CachedFile file, long[] pages) throws IOException {
-    WriteBatch batch = new WriteBatch(file, WriteCause.CHECKPOINT);
-    file.durability().flushing(() -> {
-      try {
-        for (int first = 0, end = 1; first < pages.length; first = end++) {
-          while (end < pages.length && pages[end] == pages[end - 1] + 1) {
-            end++;
-          }
-          beginRange(batch, pages[first], pages[end - 1] + 1, Pace.UNLIMITED, end == pages.length);
+  /** As {@link #beginAll}, for some pages in the given order. */
+  void beginListed(WriteBatch batch, long[] pages) throws IOException {
+    batch.file().durability().flushing(() -> {
+      for (int first = 0, end = 1; first < pages.length; first = end++) {
+        while (end < pages.length && pages[end] == pages[end - 1] + 1) {
+          end++;
         }
-      } finally {
-        writer.send(batch);
+        beginRange(batch, pages[first], pages[end - 1] + 1, Pace.UNLIMITED, end == pages.length);
       }
     });
-    return batch;
-  }
-
-  private void begin(WriteBatch batch, long from, long to, Pace pace) throws IOException {
-    try {
-      beginRange(batch, from, to, pace, true);
-    } finally {
-      writer.send(batch);
-    }
   }
 
   /** Stops at the first write that fails, and leaves that failure in the batch.
@@ -161,7 +138,7 @@ public final class Flusher {
     LongPredicate inline = after -> file.io().prefersSerialWrites()
         || (last && file.io().isIdle() && next(file, after, to) == PageTable.NONE);
     long page = next(file, from, to);
-    int unpaid = 0;
+    Stage stage = batch.stage;
     while (page != PageTable.NONE && !batch.hasFailed()) {
       long state = file.table().state(page);
       int written = 0;
@@ -171,10 +148,10 @@ public final class Flusher {
       } else if (claim(batch, page)) {
         written = writer.write(batch, page, true, to, inline);
         file.io().submit();
-        unpaid += written;
-        if (batch.stagedPages == 0) {
-          pace.wrote(unpaid, file);
-          unpaid = 0;
+        stage.unpaid += written;
+        if (stage.pages == 0) {
+          pace.wrote(stage.unpaid, file);
+          stage.unpaid = 0;
         }
       }
       page = next(file, page + Math.max(1, written), to);
@@ -189,11 +166,12 @@ public final class Flusher {
   /** Waits until a page is neither held exclusively nor being written, and takes it for a write if it is then dirty. */
   private boolean claim(WriteBatch batch, long page) throws PoolTimeoutException {
     CachedFile file = batch.file();
+    writer.catchUp(batch);
     Deadline deadline = file.deadline();
     long result = file.latches().tryAcquire(page, Access.COPY);
     if (result == PageState.BUSY) {
       // The page's holder may be waiting for a frame that one of these writes still has.
-      writer.send(batch);
+      writer.send(batch.stage);
       batch.await();
       result = file.acquire(page, Access.COPY, deadline);
     }

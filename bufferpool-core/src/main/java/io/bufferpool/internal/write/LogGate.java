@@ -3,6 +3,7 @@ package io.bufferpool.internal.write;
 import io.bufferpool.WriteAheadLog;
 import io.bufferpool.internal.file.CachedFile;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The pool's side of the write-ahead log: log before data, and the two points that checkpoints move. Recovery starts at the <em>redo point</em>. The <em>image point</em> is where the log ended when the last checkpoint began, and the first change of a page after it needs an image. */
@@ -20,6 +21,12 @@ public final class LogGate {
   private volatile long chosenPoint = UNKNOWN;
 
   private volatile long redoPoint = UNKNOWN;
+
+  /** Whether the engine may have records left to redo. That ends with a whole checkpoint, or a change of its own. */
+  private volatile boolean recovering = true;
+
+  /** A point before every redone record that needs an image to be redone again. */
+  private final AtomicLong beforeImages = new AtomicLong(Long.MAX_VALUE);
 
   public LogGate(@Nullable WriteAheadLog log) {
     this.log = log;
@@ -46,6 +53,39 @@ public final class LogGate {
   /** Returns the log's end, or 0 if there is no log. */
   public long currentLsn() {
     return log == null ? UNKNOWN : log.currentLsn();
+  }
+
+  /** Refuses a change to a page whose LSN the log has not reached, since redo would take its record for an old one. */
+  public void checkMayChange(CachedFile file, long page, long lsn) {
+    if (lsn > chosenPoint && lsn > currentLsn()) {
+      throw new IllegalStateException(
+          "Page " + page + " of " + file + " has an LSN past the log's end: lsn="
+              + lsn + ", currentLsn=" + currentLsn()
+              + ". Start the log at or after the greatest LSN that it ever had, or overwrite the page");
+    }
+  }
+
+  /** Is told of a record that was in the log before its page was held, as one is that is being redone. */
+  public void redone(CachedFile file, long lsn) {
+    if (redoPoint == UNKNOWN || recovering) {
+      recovering = true;
+      if (!file.isRepairable() && lsn <= beforeImages.get()) {
+        beforeImages.accumulateAndGet(lsn - 1, Math::min);
+      }
+    }
+  }
+
+  /** Is told of a new change or a whole checkpoint, after which nothing is left to redo. */
+  public void endRecovery() {
+    if (recovering) {
+      recovering = false;
+      beforeImages.set(Long.MAX_VALUE);
+    }
+  }
+
+  /** Returns the most that a step towards an LSN may return. A recovery vouches for no record past that LSN. */
+  long recoveredUpTo(long lsn) {
+    return recovering ? Math.min(lsn, beforeImages.get()) : Long.MAX_VALUE;
   }
 
   public long redoPoint() {

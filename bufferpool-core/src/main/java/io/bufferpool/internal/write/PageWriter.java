@@ -1,17 +1,22 @@
 package io.bufferpool.internal.write;
 
+import io.bufferpool.internal.copies.Copy;
+import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.Withheld;
+import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Spares;
+import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongPredicate;
@@ -33,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class PageWriter {
   private static final long NOT_COPIED = -1;
   private static final int KEPT_WRITES = 1024;
+  private static final int MAX_STAGED_PAGES = 256;
   private static final int MAX_STAGED_BYTES = 2 << 20;
 
   private final Frames frames;
@@ -116,42 +122,60 @@ public final class PageWriter {
     return pages;
   }
 
-  private void stage(WriteBatch batch, Write write) {
-    batch.staged.add(write);
-    batch.stagedPages += write.count();
-    if (batch.stagedPages
-        >= Math.min(DoubleWriteFile.MAX_BATCH_PAGES, MAX_STAGED_BYTES / frames.pageSize())) {
-      send(batch);
+  /** Forces a protected file whose copies are in the way of new ones. Call it before pages of the file are claimed. */
+  void catchUp(WriteBatch batch) {
+    if (doubleWrite != null && doubleWrite.isOverdue(batch.file())) {
+      send(batch.stage);
+      doubleWrite.settle(batch.file());
     }
   }
 
-  /** Makes a batch's staged copies durable in the double-write file, and begins their writes in place. Call it before any wait, and after the last write. */
-  void send(WriteBatch batch) {
-    if (batch.staged.isEmpty()) {
+  private void stage(WriteBatch batch, Write write) {
+    Stage stage = batch.stage;
+    stage.writes.add(write);
+    stage.pages += write.count();
+    if (stage.pages >= Math.min(MAX_STAGED_PAGES, MAX_STAGED_BYTES / frames.pageSize())) {
+      send(stage);
+    }
+  }
+
+  /** Makes staged copies durable in the double-write file, and begins their writes in place. */
+  void send(Stage stage) {
+    if (stage.writes.isEmpty()) {
       return;
     }
-    List<Write> writes = List.copyOf(batch.staged);
-    batch.staged.clear();
-    batch.stagedPages = 0;
-    CachedFile file = batch.file();
+    List<Write> writes = List.copyOf(stage.writes);
+    stage.writes.clear();
+    stage.pages = 0;
     try {
-      List<DoubleWrite.Run> runs = writes.stream().map(Write::asRun).toList();
-      Objects.requireNonNull(doubleWrite).protect(file, runs);
-      for (int index = 0; index < runs.size(); index++) {
-        writes.get(index).protection = runs.get(index);
-      }
+      List<Copy> copies = new ArrayList<>();
+      writes.forEach(write -> copies.addAll(write.protect()));
+      Objects.requireNonNull(doubleWrite).write(copies);
     } catch (Throwable e) {
       writes.forEach(write -> write.end(e));
       return;
     }
+    // The writes that would have to wait for their store go last, so that they hold up no other
+    // file's.
+    List<Write> waiting = new ArrayList<>();
     for (Write write : writes) {
-      if (writes.size() == 1 || file.io().prefersSerialWrites()) {
-        file.io().run(write);
+      if (write.file().io().room() > 0) {
+        begin(write, writes.size() == 1);
       } else {
-        file.io().begin(write);
+        waiting.add(write);
       }
     }
-    file.io().submit();
+    waiting.forEach(write -> begin(write, false));
+  }
+
+  private static void begin(Write write, boolean alone) {
+    CachedFile file = write.file();
+    if (alone || (file.io().prefersSerialWrites() && file.store() instanceof FileStore)) {
+      file.io().run(write);
+    } else {
+      file.io().begin(write);
+      file.io().submit();
+    }
   }
 
   /** Before it waits for a buffer, it sends the batch's own on their way. */
@@ -160,13 +184,13 @@ public final class PageWriter {
     if (buffer != null) {
       return buffer;
     }
-    send(batch);
+    send(batch.stage);
     return staging.takeUpTo(pages, batch.file().io());
   }
 
   /** One write, from its copy to its end. */
   final class Write extends Transfer {
-    private DoubleWrite.@Nullable Run protection;
+    private List<Copy> protection = List.of();
     private @Nullable WriteBatch batch;
     private long first;
 
@@ -185,8 +209,14 @@ public final class PageWriter {
       return pages;
     }
 
-    DoubleWrite.Run asRun() {
-      return new DoubleWrite.Run(first, Objects.requireNonNull(buffer).bytes().slice(0, bytes));
+    CachedFile file() {
+      return Objects.requireNonNull(batch).file();
+    }
+
+    List<Copy> protect() {
+      protection = Objects.requireNonNull(doubleWrite)
+          .copy(file(), first, Objects.requireNonNull(buffer).bytes().slice(0, bytes));
+      return protection;
     }
 
     void cover(int count, long start, int length) {
@@ -197,14 +227,14 @@ public final class PageWriter {
 
     @Override
     protected void end(@Nullable Throwable failure) {
+      for (int index = 0; failure == null && index < protection.size(); index++) {
+        protection.get(index).landed(file().durability());
+      }
       PageWriter.this.end(this, Objects.requireNonNull(batch), first, pages, failure);
     }
 
-    void recycle(boolean failed) {
-      if (protection != null) {
-        Objects.requireNonNull(doubleWrite).ended(protection, failed);
-        protection = null;
-      }
+    void recycle() {
+      protection = List.of();
       if (buffer != null) {
         staging.giveBack(buffer);
       }
@@ -225,7 +255,7 @@ public final class PageWriter {
       }
     }
     if (write != null) {
-      write.recycle(failure != null);
+      write.recycle();
     }
     for (int index = 0; index < pages; index++) {
       endWrite(file, first + index, failure == null ? batch : null);
@@ -298,8 +328,7 @@ public final class PageWriter {
     return staging;
   }
 
-  @Nullable
-  DoubleWrite doubleWrite() {
+  public @Nullable DoubleWrite doubleWrite() {
     return doubleWrite;
   }
 

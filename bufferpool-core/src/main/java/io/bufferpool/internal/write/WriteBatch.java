@@ -5,8 +5,6 @@ import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +17,14 @@ class WriteBatch {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private boolean hasWritten;
 
-  // Its own thread's: the writes that are copied, and wait to go to the double-write file together.
-  final List<PageWriter.Write> staged = new ArrayList<>();
-  int stagedPages;
+  final Stage stage;
 
   WriteBatch(CachedFile file, WriteCause cause) {
+    this(file, cause, new Stage());
+  }
+
+  WriteBatch(CachedFile file, WriteCause cause, Stage stage) {
+    this.stage = stage;
     this.file = file;
     this.cause = cause;
   }

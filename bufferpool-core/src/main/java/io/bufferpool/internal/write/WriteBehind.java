@@ -162,6 +162,7 @@ public final class WriteBehind extends Job {
     if (batch == null || batch.cause() != cause) {
       batch = new WriteBatch(file, cause);
     }
+    writer.catchUp(batch);
     long[] others = file.isRepairable() ? new long[VictimLine.CAPACITY] : null;
     int count = others == null ? 0 : line.take(others, VictimLine.CAPACITY - 1);
     try {
@@ -170,7 +171,7 @@ public final class WriteBehind extends Job {
         writer.write(batch, others[index], false, others[index] + 1, after -> true);
       }
     } finally {
-      writer.send(batch);
+      writer.send(batch.stage);
     }
     batch.finish();
     for (int index = 0; others != null && index < count; index++) {
@@ -270,6 +271,7 @@ public final class WriteBehind extends Job {
     if (count == 0) {
       return 0;
     }
+    writer.catchUp(batch);
     Arrays.sort(picked, 0, count);
     batch.takeFailure();
     int pages = 0;
@@ -292,7 +294,7 @@ public final class WriteBehind extends Job {
     } catch (Throwable e) { // A log in another JVM language can throw any kind.
       noteFailure(e);
     } finally {
-      writer.send(batch);
+      writer.send(batch.stage);
       file.io().submit();
     }
     return pages;
