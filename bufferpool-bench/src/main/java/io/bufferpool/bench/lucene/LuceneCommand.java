@@ -1,31 +1,26 @@
 package io.bufferpool.bench.lucene;
 
 import io.bufferpool.BufferPool;
-import io.bufferpool.FileOptions;
 import io.bufferpool.bench.cli.ByteSize;
 import io.bufferpool.bench.cli.TempFiles;
 import io.bufferpool.bench.cli.UserError;
 import io.bufferpool.bench.report.Column;
 import io.bufferpool.bench.report.ReportOptions;
 import io.bufferpool.bench.report.Table;
-import io.bufferpool.lucene.PooledDirectory;
+import java.io.Closeable;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
-import org.apache.lucene.index.DirectoryReader;
-import org.apache.lucene.search.IndexSearcher;
-import org.apache.lucene.store.Directory;
-import org.apache.lucene.store.MMapDirectory;
 import org.apache.lucene.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,14 +34,14 @@ import picocli.CommandLine.Spec;
     name = "lucene",
     description = "Indexes and searches with Lucene on the pool, beside MMapDirectory.",
     mixinStandardHelpOptions = true)
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+@SuppressWarnings({"NullAway.Init", "try"
+}) // picocli sets the fields, and some resources only clean up.
 public final class LuceneCommand implements Callable<Integer> {
   private static final long DISK_BYTES_PER_DOCUMENT = 3000;
-  private static final int INDEXING_SLICES = 20;
-  private static final int REFRESHES_A_SLICE = 50;
+  private static final int BYTES_PER_DIMENSION = 2 * Float.BYTES;
 
   /** The directories under comparison. */
-  enum Side {
+  enum Kind {
     POOL,
     MMAP
   }
@@ -88,7 +83,7 @@ public final class LuceneCommand implements Callable<Integer> {
       names = "--index",
       paramLabel = "FOLDER",
       description =
-          "Only search the index in this folder, which is first made if the folder is missing.")
+          "Search the indexes in this folder. Those that are missing are first made, and kept.")
   private @Nullable Path kept;
 
   @Option(
@@ -98,27 +93,52 @@ public final class LuceneCommand implements Callable<Integer> {
       defaultValue = "pool,mmap",
       description =
           "Any of ${COMPLETION-CANDIDATES}. Name one to run it alone under a memory limit.")
-  private List<Side> sides;
+  private List<Kind> kinds;
+
+  @Option(
+      names = "--works",
+      paramLabel = "WORK",
+      split = ",",
+      description = "Any of ${COMPLETION-CANDIDATES} (default: all, or with --index the searches).")
+  private @Nullable List<Work> works;
+
+  @Option(
+      names = "--vectors",
+      paramLabel = "N",
+      description = "Vectors to search, of which a tenth is merged (default: documents / 10).")
+  private @Nullable Integer vectors;
+
+  @Option(
+      names = "--dimensions",
+      paramLabel = "N",
+      defaultValue = "192",
+      description = "Floats in a vector (default: ${DEFAULT-VALUE}).")
+  private int dimensions;
+
+  @Option(
+      names = "--vector-format",
+      paramLabel = "NAME",
+      description = "Lucene's name for a format of vectors (default: that of its default codec).")
+  private @Nullable String vectorFormat;
+
+  @Option(
+      names = "--mapped",
+      paramLabel = "EXTENSION",
+      split = ",",
+      description = "Kinds of file that the pool's side leaves to mmap, such as vec,vex,dvd.")
+  private List<String> mapped = new ArrayList<>();
+
+  @Option(
+      names = "--lucene",
+      paramLabel = "JAR",
+      description = "Another lucene-core to run on (default: the one in the tool).")
+  private @Nullable Path luceneJar;
 
   @Mixin
   private ReportOptions report;
 
   @Spec
   private CommandSpec spec;
-
-  private final Table table = new Table(
-      "Lucene: medians of slices, with equal results. A speed is the pool's over mmap's, with its quartiles",
-      Column.text("work"),
-      Column.decimal("pool_us", 1),
-      Column.decimal("mmap_us", 1),
-      Column.decimal("speed", 2),
-      Column.decimal("speed_low", 2),
-      Column.decimal("speed_high", 2));
-
-  /** One slice of work, which returns a digest of its results. */
-  private interface Slice {
-    long run(Side side, int round) throws IOException;
-  }
 
   /** For picocli. */
   public LuceneCommand() {}
@@ -128,124 +148,137 @@ public final class LuceneCommand implements Callable<Integer> {
     UserError.checkRange("--documents", documents, 1000, 50_000_000);
     UserError.checkRange("--rounds", rounds, 1, 10_000);
     UserError.checkRange("--pool", poolBytes, 1 << 20, 1L << 40);
-    sides = sides.stream().distinct().toList();
+    UserError.checkRange("--vectors", vectors(), 100, 50_000_000);
+    UserError.checkRange("--dimensions", dimensions, 2, 1024);
+    kinds = kinds.stream().distinct().toList();
     if (!Files.isDirectory(folder)) {
       throw new UserError("--dir is " + folder + "; give a folder that exists");
     }
-    TempFiles.checkSpace(folder, documents * DISK_BYTES_PER_DOCUMENT, "--documents");
-    Path work = Files.createTempDirectory(folder, "bufferpool-lucene");
-    Map<Side, Directory> directories = new EnumMap<>(Side.class);
-    try (BufferPool pool = BufferPool.builder()
-        .capacityBytes(sides.contains(Side.POOL) ? poolBytes : 1 << 20)
-        .build()) {
-      try {
-        if (kept != null && Files.notExists(kept)) {
-          make(kept);
-        }
-        for (Side side : sides) {
-          Path path = kept != null ? kept : work.resolve(side.name());
-          directories.put(
-              side,
-              side == Side.MMAP
-                  ? new MMapDirectory(path)
-                  : new PooledDirectory(pool, path, FileOptions.defaults().withDirectIo(direct)));
-        }
-        if (kept == null) {
-          index(directories);
-        } else {
-          search(directories);
-        }
-      } finally {
-        IOUtils.close(directories.values());
+    TempFiles.checkSpace(
+        folder,
+        documents * DISK_BYTES_PER_DOCUMENT + (long) vectors() * dimensions * BYTES_PER_DIMENSION,
+        "--documents");
+    URL lucene = luceneJar == null
+        ? IOUtils.class.getProtectionDomain().getCodeSource().getLocation()
+        : luceneJar.toUri().toURL();
+    Path scratch = Files.createTempDirectory(folder, "bufferpool-lucene");
+    List<SideLoader> loaders = new ArrayList<>();
+    try (Closeable cleanUp = () -> cleanUp(loaders, scratch);
+        BufferPool pool = kinds.contains(Kind.POOL)
+            ? BufferPool.builder().capacityBytes(poolBytes).build()
+            : null) {
+      List<Side> sides = new ArrayList<>();
+      for (Kind kind : kinds) {
+        SideLoader loader = new SideLoader(lucene);
+        loaders.add(loader);
+        sides.add(load(loader, setup(kind, pool, scratch)));
       }
-    } finally {
-      IOUtils.rm(work);
+      report.print(compare(sides), spec.commandLine().getOut());
     }
-    report.print(table, spec.commandLine().getOut());
     return 0;
   }
 
-  private void make(Path path) throws IOException {
-    try (Directory directory = new MMapDirectory(path);
-        Index index = new Index(directory)) {
-      index.addAndCommit(documents);
+  private static void cleanUp(List<SideLoader> loaders, Path scratch) throws IOException {
+    try {
+      IOUtils.close(loaders);
+    } finally {
+      IOUtils.rm(scratch);
     }
   }
 
-  private void index(Map<Side, Directory> directories) throws IOException {
-    Map<Side, Index> indexes = new EnumMap<>(Side.class);
-    int step = documents / INDEXING_SLICES;
+  private int vectors() {
+    return vectors == null ? documents / 10 : vectors;
+  }
+
+  private Side.Setup setup(Kind kind, @Nullable BufferPool pool, Path scratch) {
+    Path own = scratch.resolve(kind.name());
+    return new Side.Setup(
+        kind == Kind.POOL ? pool : null,
+        poolBytes,
+        direct,
+        Set.copyOf(mapped),
+        own,
+        kept == null ? own.resolve("text") : kept,
+        (kept == null ? scratch : kept).resolve("vectors"),
+        scratch.resolve("to-merge"),
+        documents,
+        vectors(),
+        dimensions,
+        vectorFormat);
+  }
+
+  private Side load(SideLoader loader, Side.Setup setup) {
     try {
-      for (Side side : sides) {
-        indexes.put(side, new Index(Objects.requireNonNull(directories.get(side))));
+      return loader.newSide(setup);
+    } catch (ReflectiveOperationException | LinkageError e) {
+      Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
+      if (cause instanceof UserError error) {
+        throw error;
       }
-      measure(
-          "indexing",
-          2,
-          INDEXING_SLICES - 2,
-          step,
-          (side, round) -> Objects.requireNonNull(indexes.get(side)).addAndCommit(step));
-      search(directories);
-      measure(
-          "refresh",
-          2 * rounds,
-          rounds,
-          REFRESHES_A_SLICE,
-          (side, round) -> Objects.requireNonNull(indexes.get(side)).refresh(REFRESHES_A_SLICE));
-    } finally {
-      IOUtils.close(indexes.values());
+      if (luceneJar == null) {
+        throw new IllegalStateException("Cannot load the tool's own Lucene", cause);
+      }
+      throw new UserError("--lucene is " + luceneJar
+          + "; give the jar of lucene-core 9.12, or of 10 on JDK 21 or later: " + cause);
     }
   }
 
-  private void search(Map<Side, Directory> directories) throws IOException {
-    Map<Side, IndexSearcher> searchers = new EnumMap<>(Side.class);
-    try {
-      for (Side side : sides) {
-        IndexSearcher searcher = new IndexSearcher(DirectoryReader.open(directories.get(side)));
-        searcher.setQueryCache(null);
-        searchers.put(side, searcher);
+  private Table compare(List<Side> sides) throws IOException {
+    Table table = new Table(
+        "Lucene " + sides.get(0).version() + ": medians of slices, with equal results."
+            + " A speed is the pool's over mmap's, with its quartiles",
+        Column.text("work"),
+        Column.decimal("pool_us", 1),
+        Column.decimal("mmap_us", 1),
+        Column.decimal("speed", 2),
+        Column.decimal("speed_low", 2),
+        Column.decimal("speed_high", 2));
+    for (Work work : Work.values()) {
+      if (works == null ? (kept == null || !work.writes()) : works.contains(work)) {
+        spec.commandLine().getErr().println("Running " + nameOf(work));
+        spec.commandLine().getErr().flush();
+        List<Side.Run> runs = new ArrayList<>();
+        try (Closeable ending = () -> IOUtils.close(runs)) {
+          for (Side side : sides) {
+            runs.add(side.start(work));
+          }
+          measure(work, runs, table);
+        }
       }
-      for (Search search : Search.values()) {
-        measure(
-            search.name().toLowerCase(Locale.ROOT),
-            rounds,
-            rounds,
-            search.count,
-            (side, round) -> search.run(Objects.requireNonNull(searchers.get(side)), round));
-      }
-    } finally {
-      IOUtils.close(
-          searchers.values().stream().map(IndexSearcher::getIndexReader).toList());
     }
+    return table;
+  }
+
+  private static String nameOf(Work work) {
+    return work.name().toLowerCase(Locale.ROOT);
   }
 
   /** Runs the sides in turns, with another going first in each round. */
-  private void measure(String work, int warmUp, int timed, int operations, Slice slice)
-      throws IOException {
-    spec.commandLine().getErr().println("Running " + work);
-    spec.commandLine().getErr().flush();
+  private void measure(Work work, List<Side.Run> runs, Table table) throws IOException {
+    int timed = work.timedSlices(rounds);
     double[] pool = new double[timed];
-    double[] mapped = new double[timed];
-    for (int round = -warmUp; round < timed; round++) {
+    double[] mmap = new double[timed];
+    for (int round = -work.warmUpSlices(rounds); round < timed; round++) {
       Set<Long> digests = new HashSet<>();
-      for (int turn = 0; turn < sides.size(); turn++) {
-        Side side = sides.get(Math.floorMod(round + turn, sides.size()));
+      for (int turn = 0; turn < runs.size(); turn++) {
+        int side = Math.floorMod(round + turn, runs.size());
         long start = System.nanoTime();
-        digests.add(slice.run(side, round));
-        (side == Side.POOL ? pool : mapped)[Math.max(0, round)] =
-            (System.nanoTime() - start) / 1e3 / operations;
+        digests.add(runs.get(side).slice(round));
+        (kinds.get(side) == Kind.POOL ? pool : mmap)[Math.max(0, round)] =
+            (System.nanoTime() - start) / 1e3 / work.operations(documents);
       }
       if (digests.size() > 1) {
-        throw new IllegalStateException("The two directories gave different results for " + work);
+        throw new IllegalStateException(
+            "The two directories gave different results for " + nameOf(work));
       }
     }
     double[] speeds = IntStream.range(0, timed)
-        .mapToDouble(round -> mapped[round] / pool[round])
+        .mapToDouble(round -> mmap[round] / pool[round])
         .toArray();
     table.add(
-        work,
+        nameOf(work),
         quartile(pool, 2),
-        quartile(mapped, 2),
+        quartile(mmap, 2),
         quartile(speeds, 2),
         quartile(speeds, 1),
         quartile(speeds, 3));

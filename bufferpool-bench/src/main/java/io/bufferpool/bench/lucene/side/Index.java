@@ -1,4 +1,4 @@
-package io.bufferpool.bench.lucene;
+package io.bufferpool.bench.lucene.side;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,7 +11,10 @@ import org.apache.lucene.index.SerialMergeScheduler;
 import org.apache.lucene.store.Directory;
 import org.jspecify.annotations.Nullable;
 
-/** One index that is being written. Merges run on the caller's thread, so that they are timed and two indexes come out alike. */
+/**
+ * One index that is being written. Merges run on the caller's thread, so that they are timed and two indexes come
+ * out alike.
+ */
 final class Index implements Closeable {
   private static final int DOCUMENTS_A_REFRESH = 10;
 
@@ -19,12 +22,16 @@ final class Index implements Closeable {
   private int documents;
   private @Nullable DirectoryReader latest;
 
-  Index(Directory directory) throws IOException {
-    writer = new IndexWriter(
-        directory,
-        new IndexWriterConfig()
-            .setMergeScheduler(new SerialMergeScheduler())
-            .setMergePolicy(new LogDocMergePolicy()));
+  Index(Directory directory, boolean compound) throws IOException {
+    IndexWriterConfig config = new IndexWriterConfig()
+        .setUseCompoundFile(compound)
+        .setMergeScheduler(new SerialMergeScheduler())
+        .setMergePolicy(new LogDocMergePolicy());
+    if (!compound) {
+      config.getMergePolicy().setNoCFSRatio(0);
+    }
+    writer = new IndexWriter(directory, config);
+    documents = writer.getDocStats().maxDoc;
   }
 
   /** Adds documents and commits them. Returns how many the index has. */
