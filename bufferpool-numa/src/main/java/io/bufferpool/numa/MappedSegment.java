@@ -1,5 +1,6 @@
 package io.bufferpool.numa;
 
+import io.bufferpool.Demand;
 import io.bufferpool.MemoryReport.Backing;
 import io.bufferpool.MemoryReport.SegmentInfo;
 import io.bufferpool.PoolMemoryException;
@@ -34,6 +35,8 @@ final class MappedSegment implements Segment {
 
   /** The bytes that were given back end at a fixed place, and are this many. */
   private volatile long givenBack;
+
+  private volatile long mostGivenBack;
 
   private final AtomicBoolean released = new AtomicBoolean();
 
@@ -99,6 +102,7 @@ final class MappedSegment implements Segment {
         takeAgain(mapping.address() + end - before, (int) (before - bytes));
       }
       givenBack = bytes;
+      mostGivenBack = Math.max(mostGivenBack, bytes);
     } catch (ErrnoException e) {
       if (bytes < before) {
         throw new PoolMemoryException(
@@ -132,9 +136,26 @@ final class MappedSegment implements Segment {
     checkRoom.accept(length);
     try {
       placer.place(part, libc.pageSize(), request.node(), request.binding());
+      checkHuge(givenBack - length);
     } catch (ErrnoException | RuntimeException e) {
       giveBack(address, length);
       throw e;
+    }
+  }
+
+  /** Throws if huge pages are required, and what has been taken again is not all in transparent ones. */
+  private void checkHuge(long stillGivenBack) {
+    if (request.hugePages() != Demand.REQUIRED
+        || (mapping.explicit() && strictOvercommit.getAsBoolean())) {
+      return;
+    }
+    long needed =
+        (mapping.explicit() ? mostGivenBack : mapping.length() / unit * unit) - stillGivenBack;
+    if (maps.transparentBytes(mapping.address(), mapping.length()) < needed) {
+      throw new PoolMemoryException(
+          "Huge pages are required, but the kernel gave too few transparent"
+              + " ones for the pool to grow again. Enable them and compact memory (vm.compact_memory),"
+              + " or set hugePages(Demand.PREFERRED)");
     }
   }
 

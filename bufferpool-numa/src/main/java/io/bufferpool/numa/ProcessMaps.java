@@ -51,6 +51,14 @@ final class ProcessMaps {
     return readSmaps(address).getOrDefault(address, -1L);
   }
 
+  /** Returns how much of the mappings that begin in a range is in transparent huge pages. */
+  long transparentBytes(long address, long length) {
+    return readSmaps(address + length - 1).entrySet().stream()
+        .filter(each -> each.getKey() >= address && each.getKey() < address + length)
+        .mapToLong(Map.Entry::getValue)
+        .sum();
+  }
+
   Location location(long address) {
     return readNumaMaps(address).getOrDefault(address, Location.UNKNOWN);
   }

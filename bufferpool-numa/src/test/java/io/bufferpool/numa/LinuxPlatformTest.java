@@ -154,6 +154,20 @@ class LinuxPlatformTest {
   }
 
   @Test
+  void requiredHugePagesAreCheckedWhenASegmentGrowsBack() {
+    Segment segment = allocate(8 * MIB, REQUIRED, OFF);
+    segment.setUnused(2 * MIB, 8 * MIB);
+    machine.transparentShare = 0.25;
+    machine
+        .platform()
+        .allocate(new SegmentRequest(3, 1, MIB, OFF, OFF)); // The kernel's files follow.
+    assertMentions(
+        assertThrows(PoolMemoryException.class, () -> segment.setUnused(8 * MIB, 8 * MIB)),
+        "too few transparent");
+    assertEquals(2 * MIB, segment.describe().bytes());
+  }
+
+  @Test
   void shortfallOfTransparentPagesIsReported() {
     machine.transparentShare = 0.5;
     assertRefused(REQUIRED, PREFERRED, "too few transparent");

@@ -6,6 +6,7 @@ import io.bufferpool.internal.spi.KernelFiles;
 import io.bufferpool.internal.spi.SegmentRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ public final class MemoryLimits {
   /**
    * Checks that there is room for segments of some lengths, and for other bytes of ordinary memory.
    *
-   * @param hugePages whether they can use the huge pages that an administrator has set aside, which no memory limit covers
+   * @param hugePages whether they can use the huge pages that an administrator has set aside
    * @throws PoolMemoryException if there is not
    */
   public void check(List<Long> segments, long otherBytes, Demand hugePages) {
@@ -41,9 +42,13 @@ public final class MemoryLimits {
       throw new PoolMemoryException("The pool must fit in the machine's available memory: needed="
           + bytes + " bytes, available=" + available + " bytes. Make the pool smaller");
     }
+    // No memory limit covers explicit huge pages, unless the cgroups were mounted with this option.
+    long charged = files.text("proc/self/mounts").contains("memory_hugetlb_accounting")
+        ? otherBytes + segments.stream().mapToLong(Long::longValue).sum()
+        : bytes;
     for (String group : groups("")) {
-      checkGroup(bytes, group, "memory.max", "anon", "shmem");
-      checkGroup(bytes, group, "memory.high", "anon", "shmem");
+      checkGroup(charged, group, "memory.max", "anon", "shmem", "hugetlb");
+      checkGroup(charged, group, "memory.high", "anon", "shmem", "hugetlb");
     }
     for (String group : groups("memory")) {
       checkGroup(bytes, group, "memory.limit_in_bytes", "total_rss", "total_shmem");
@@ -142,11 +147,11 @@ public final class MemoryLimits {
   }
 
   /** Shared memory counts as used, because the kernel cannot drop it as it does file cache. A ZGC heap is of that kind. */
-  private void checkGroup(
-      long bytes, String group, String limitFile, String anonymous, String shared) {
+  private void checkGroup(long bytes, String group, String limitFile, String... kinds) {
     long limit = limit(group + "/" + limitFile);
     String stat = files.text(group + "/memory.stat");
-    long used = KernelFiles.count(stat, anonymous) + KernelFiles.count(stat, shared);
+    long used =
+        Arrays.stream(kinds).mapToLong(kind -> KernelFiles.count(stat, kind)).sum();
     if (bytes > 0 && bytes > limit - used) {
       throw new PoolMemoryException("The pool must fit in the cgroup's memory limit: needed="
           + bytes + " bytes, limit=" + limit + " bytes, in use=" + used + " bytes ("

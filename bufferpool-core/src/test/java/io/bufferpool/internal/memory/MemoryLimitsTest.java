@@ -97,4 +97,16 @@ class MemoryLimitsTest {
     check(false, 600);
     assertTrue(refusal(601, false).contains("in use=400"));
   }
+
+  @Test
+  void explicitHugePagesCountWhereTheCgroupsAccountForThem() throws IOException {
+    write("proc/meminfo", "HugePages_Free: 4\nHugepagesize: 2048 kB\n");
+    write("proc/self/cgroup", "0::/\n");
+    write("sys/fs/cgroup/memory.max", "" + (5 << 20));
+    check(true, 8 << 20);
+    write("proc/self/mounts", "cgroup2 /sys/fs/cgroup cgroup2 rw,memory_hugetlb_accounting 0 0\n");
+    write("sys/fs/cgroup/memory.stat", "hugetlb 2097152\n");
+    check(true, 2 << 20);
+    assertTrue(refusal(4 << 20, true).contains("in use=2097152"));
+  }
 }
