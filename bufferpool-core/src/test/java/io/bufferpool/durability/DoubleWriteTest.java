@@ -25,6 +25,7 @@ import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
 import io.bufferpool.testing.RecordingLog;
 import io.bufferpool.testing.Streams;
+import io.bufferpool.testing.Task;
 import io.bufferpool.testing.Warnings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -175,6 +176,25 @@ class DoubleWriteTest {
     tear(store.reopen(), 1);
     try (BufferPool again = pool()) {
       assertEquals(5, get(again.open(store, CHECKED), 1));
+    }
+  }
+
+  @Test
+  void aWriteThatIsStuckInACheckpointHoldsUpNoOtherFileOfItsBatch() throws Exception {
+    MemoryStore stuck = zeroed(12);
+    MemoryStore healthy = zeroed(12);
+    try (BufferPool pool = small(64).doubleWrite(zeroed(0)).build()) {
+      Streams.change(pool.open(stuck, CHECKED.withIoDepth(2)), Streams.scattered(6));
+      PagedFile file = pool.open(healthy, CHECKED.withIoDepth(2));
+      Streams.change(file, Streams.scattered(6));
+      Task<Long> checkpoint;
+      try (Gate write = stuck.block(Op.WRITE)) {
+        checkpoint = Task.call(pool::checkpoint);
+        write.awaitArrivals(2);
+        file.flush();
+        assertEquals(6, healthy.count(Op.WRITE));
+      }
+      checkpoint.join();
     }
   }
 

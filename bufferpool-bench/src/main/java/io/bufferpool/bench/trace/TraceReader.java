@@ -114,7 +114,9 @@ public final class TraceReader {
             file
                 + ": oracleGeneral has records of 24 bytes, and the last is cut short; get the file again, or pass another --format");
       }
-      if (!accesses.add(record.getLong(RECORD_OBJECT), 1, false)) {
+      // libCacheSim, whose format this is, skips the records of size 0.
+      if (record.getInt(RECORD_OBJECT + Long.BYTES) != 0
+          && !accesses.add(record.getLong(RECORD_OBJECT), 1, false)) {
         throw new UserError(
             file + ": a trace holds at most " + Accesses.MAX_LENGTH + " accesses; shorten it");
       }

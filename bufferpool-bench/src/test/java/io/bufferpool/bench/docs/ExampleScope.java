@@ -35,6 +35,10 @@ public class ExampleScope {
       return current.incrementAndGet();
     }
 
+    public long appendTruncation(long size) {
+      return current.incrementAndGet();
+    }
+
     public long appendPut(long page, int offset, long value) {
       return current.incrementAndGet();
     }

@@ -94,9 +94,9 @@ class PublishedFormatsTest {
 
   @Test
   void oracleGeneralIsKnownByNameOrOption() throws IOException {
-    ByteBuffer records = ByteBuffer.allocate(72).order(ByteOrder.LITTLE_ENDIAN);
-    for (long object : new long[] {5, -1, 5}) {
-      records.putInt(1).putLong(object).putInt(4096).putLong(-1);
+    ByteBuffer records = ByteBuffer.allocate(96).order(ByteOrder.LITTLE_ENDIAN);
+    for (long object : new long[] {5, -1, 9, 5}) {
+      records.putInt(1).putLong(object).putInt(object == 9 ? 0 : 4096).putLong(-1);
     }
     assertEquals(
         List.of(1L, 0L, 1L),

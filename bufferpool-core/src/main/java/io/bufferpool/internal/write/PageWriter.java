@@ -4,22 +4,25 @@ import io.bufferpool.internal.copies.Copy;
 import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.Withheld;
-import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.io.Staging;
 import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Descriptors;
 import io.bufferpool.internal.memory.Frames;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Spares;
+import io.bufferpool.internal.support.Workers;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,7 @@ public final class PageWriter {
   private final Descriptors descriptors;
   private final LogGate gate;
   private final Staging staging;
+  private final Workers workers;
   private final @Nullable DoubleWrite doubleWrite;
   private final Spares<Write> spares = new Spares<>(KEPT_WRITES);
 
@@ -53,12 +57,14 @@ public final class PageWriter {
       Descriptors descriptors,
       LogGate gate,
       Staging staging,
+      Workers workers,
       @Nullable DoubleWrite doubleWrite) {
     this.doubleWrite = doubleWrite;
     this.frames = frames;
     this.descriptors = descriptors;
     this.gate = gate;
     this.staging = staging;
+    this.workers = workers;
   }
 
   /**
@@ -155,27 +161,25 @@ public final class PageWriter {
       writes.forEach(write -> write.end(e));
       return;
     }
-    // The writes that would have to wait for their store go last, so that they hold up no other
-    // file's.
-    List<Write> waiting = new ArrayList<>();
-    for (Write write : writes) {
-      if (write.file().io().room() > 0) {
-        begin(write, writes.size() == 1);
-      } else {
-        waiting.add(write);
+    Map<CachedFile, List<Write>> byFile =
+        writes.stream().collect(Collectors.groupingBy(Write::file, LinkedHashMap::new, Collectors.toList()));
+    // Each of several files gets a thread, so that a store which is stuck holds up no other file's pages.
+    byFile.forEach((file, own) -> {
+      if (byFile.size() == 1 || !workers.offer(() -> begin(file, own))) {
+        begin(file, own);
       }
-    }
-    waiting.forEach(write -> begin(write, false));
+    });
   }
 
-  private static void begin(Write write, boolean alone) {
-    CachedFile file = write.file();
-    if (alone || (file.io().prefersSerialWrites() && file.store() instanceof FileStore)) {
-      file.io().run(write);
-    } else {
-      file.io().begin(write);
-      file.io().submit();
+  private static void begin(CachedFile file, List<Write> writes) {
+    for (Write write : writes) {
+      if (writes.size() == 1 || file.io().prefersSerialWrites()) {
+        file.io().run(write);
+      } else {
+        file.io().begin(write);
+      }
     }
+    file.io().submit();
   }
 
   /** Before it waits for a buffer, it sends the batch's own on their way. */
