@@ -22,7 +22,7 @@ public interface PagedFile extends Closeable {
   /**
    * Returns a reader by byte position. Never blocks.
    *
-   * @param ring {@link Ring#ALWAYS} for data that is read once: the reader then goes through a ring, and reads ahead while it moves forward. Otherwise its accesses are ordinary ones
+   * @param ring {@link Ring#ALWAYS} for data that is read once: while the reader moves forward it then goes through a ring, and reads ahead. If it jumps about or reads pages again, or with any other choice, its accesses are ordinary ones
    */
   ByteReader reader(Ring ring);
 

@@ -1,9 +1,11 @@
 package io.bufferpool.internal.cursor;
 
+import io.bufferpool.internal.memory.Memory;
 import io.bufferpool.internal.table.Access;
 import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * Calls a cursor's slow paths where the JIT will not inline them.
@@ -69,6 +71,20 @@ final class OutOfLine extends Exception {
 
   static void copyWords(PeekingReader reader, long from, byte[] target, int offset, int count) {
     reader.copyWords(from, target, offset, count);
+  }
+
+  /** Compiled by itself, this makes none of its views. */
+  static void copyValues(
+      Memory memory, long from, int bytes, Object target, int offset, int count) {
+    PeekingReader.decode(
+        memory.segmentOf(from).slice(memory.indexOf(from), bytes).order(ByteOrder.LITTLE_ENDIAN),
+        target,
+        offset,
+        count);
+  }
+
+  static void switchRing(RangeCursor cursor) {
+    cursor.switchRing();
   }
 
   static long assemble(PeekingReader reader, long position, int length) throws IOException {

@@ -1,5 +1,7 @@
 package io.bufferpool.internal.cursor;
 
+import static io.bufferpool.internal.cursor.Cursor.PEEKING;
+
 import io.bufferpool.ByteReader;
 import io.bufferpool.Ring;
 import io.bufferpool.internal.memory.Memory;
@@ -56,7 +58,7 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
   private void moveTo(long position) throws IOException {
     limit = 0;
     long target = pageOf(position);
-    if (throughRing
+    if (streamsTo(target)
         ? OutOfLine.moveInRange(this, target, target + 1, Access.PEEK)
         : tryPeek(target)) {
       landed(position);
@@ -179,73 +181,65 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
   @Override
   public void getInts(long position, int[] target, int offset, int count) throws IOException {
     Objects.checkFromIndexSize(offset, count, target.length);
-    for (int done = 0; done < count; ) {
-      long at = position + (long) done * Integer.BYTES;
-      int cold = coldValues(at, count - done, Integer.BYTES);
-      int first = cold > 0 ? -1 : offsetOf(at, Integer.BYTES);
-      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Integer.BYTES);
-      long from = address + first;
-      for (int index = 0; index < step; index++) {
-        target[offset + done + index] = Memory.getInt(memory, from + (long) index * Integer.BYTES);
-      }
-      if (step > 0 && isPeekValid()) {
-        done += step;
-      } else {
-        int again = Math.max(1, step + cold);
-        OutOfLine.bytes(this, at, again * Integer.BYTES)
-            .asIntBuffer()
-            .get(target, offset + done, again);
-        done += again;
-      }
-    }
+    getValues(position, target, offset, count, Integer.BYTES);
   }
 
   @Override
   public void getLongs(long position, long[] target, int offset, int count) throws IOException {
     Objects.checkFromIndexSize(offset, count, target.length);
-    for (int done = 0; done < count; ) {
-      long at = position + (long) done * Long.BYTES;
-      int cold = coldValues(at, count - done, Long.BYTES);
-      int first = cold > 0 ? -1 : offsetOf(at, Long.BYTES);
-      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Long.BYTES);
-      long from = address + first;
-      for (int index = 0; index < step; index++) {
-        target[offset + done + index] = Memory.getLong(memory, from + (long) index * Long.BYTES);
-      }
-      if (step > 0 && isPeekValid()) {
-        done += step;
-      } else {
-        int again = Math.max(1, step + cold);
-        OutOfLine.bytes(this, at, again * Long.BYTES)
-            .asLongBuffer()
-            .get(target, offset + done, again);
-        done += again;
-      }
-    }
+    getValues(position, target, offset, count, Long.BYTES);
   }
 
   @Override
   public void getFloats(long position, float[] target, int offset, int count) throws IOException {
     Objects.checkFromIndexSize(offset, count, target.length);
+    getValues(position, target, offset, count, Float.BYTES);
+  }
+
+  /** Reads values of a size into an array of ints, longs or floats, with one copy for each page. */
+  private void getValues(long position, Object target, int offset, int count, int size)
+      throws IOException {
     for (int done = 0; done < count; ) {
-      long at = position + (long) done * Float.BYTES;
-      int cold = coldValues(at, count - done, Float.BYTES);
-      int first = cold > 0 ? -1 : offsetOf(at, Float.BYTES);
-      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / Float.BYTES);
-      long from = address + first;
-      for (int index = 0; index < step; index++) {
-        target[offset + done + index] =
-            Float.intBitsToFloat(Memory.getInt(memory, from + (long) index * Float.BYTES));
+      long at = position + (long) done * size;
+      int cold = coldValues(at, count - done, size);
+      int first = cold > 0 ? -1 : offsetOf(at, size);
+      int step = first < 0 ? 0 : Math.min(count - done, (limit - first) / size);
+      if (step * size > MAX_COPY_BY_WORDS) {
+        OutOfLine.copyValues(memory, address + first, step * size, target, offset + done, step);
+      } else {
+        copyFewValues(address + first, target, offset + done, step);
       }
       if (step > 0 && isPeekValid()) {
         done += step;
       } else {
         int again = Math.max(1, step + cold);
-        OutOfLine.bytes(this, at, again * Float.BYTES)
-            .asFloatBuffer()
-            .get(target, offset + done, again);
+        decode(OutOfLine.bytes(this, at, again * size), target, offset + done, again);
         done += again;
       }
+    }
+  }
+
+  private void copyFewValues(long from, Object target, int offset, int count) {
+    for (int index = 0; index < count; index++) {
+      if (target instanceof long[] longs) {
+        longs[offset + index] = Memory.getLong(memory, from + (long) index * Long.BYTES);
+      } else if (target instanceof int[] ints) {
+        ints[offset + index] = Memory.getInt(memory, from + (long) index * Integer.BYTES);
+      } else {
+        ((float[]) target)[offset + index] =
+            Float.intBitsToFloat(Memory.getInt(memory, from + (long) index * Float.BYTES));
+      }
+    }
+  }
+
+  /** Copies values from the start of a little-endian buffer. */
+  static void decode(ByteBuffer bytes, Object target, int offset, int count) {
+    if (target instanceof long[] longs) {
+      bytes.asLongBuffer().get(0, longs, offset, count);
+    } else if (target instanceof int[] ints) {
+      bytes.asIntBuffer().get(0, ints, offset, count);
+    } else {
+      bytes.asFloatBuffer().get(0, (float[]) target, offset, count);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.bufferpool.internal.cursor;
 
+import static io.bufferpool.internal.cursor.Cursor.CLOSED;
+
 import io.bufferpool.internal.evict.FrameAllocator;
 import io.bufferpool.internal.evict.FrameSupply;
 import io.bufferpool.internal.file.CachedFile;
@@ -12,23 +14,44 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cursor for calls that read a range of bytes. It fetches the absent pages of a range together. One that goes through a
- * ring also reads ahead of its calls, once it has moved on to an adjacent page.
+ * A cursor for calls that read a range of bytes. It fetches the absent pages of a range together. One that
+ * may use a ring does so while it streams, and then also reads ahead of its calls.
  */
 abstract class RangeCursor extends Cursor {
   private static final int RING_RUNS = 2;
 
-  final boolean throughRing;
+  private final @Nullable Streak streak;
+  private boolean throughRing;
   private @Nullable Ahead ahead;
 
-  RangeCursor(Entrance entrance, boolean throughRing) {
+  RangeCursor(Entrance entrance, boolean mayUseRing) {
     super(entrance);
-    this.throughRing = throughRing;
+    streak = mayUseRing
+        ? new Streak(entrance.slow.allocator.framesFor(entrance.file) / Scan.RING_FROM_DIVISOR)
+        : null;
+  }
+
+  /** Is told of a move to a page, and tells whether that goes through a ring. */
+  final boolean streamsTo(long target) {
+    if (streak == null) {
+      return false;
+    } else if (streak.follow(target) != throughRing) {
+      OutOfLine.switchRing(this);
+    }
+    return throughRing;
+  }
+
+  final void switchRing() {
+    throughRing = !throughRing;
+    if (ahead != null) {
+      ahead.close();
+      ahead.window = null;
+    }
   }
 
   /** Tells whether a move to a page, of a range that ends before another, has more to do than a plain move. */
   final boolean fetches(long target, long end) {
-    return throughRing
+    return streamsTo(target)
         || (ahead != null && ahead.continuesAt(target))
         || (end - target > 1 && PageState.isAbsent(entrance.file.table().state(target)));
   }
@@ -53,8 +76,8 @@ abstract class RangeCursor extends Cursor {
   private final class Ahead {
     private final PageLoader loader = entrance.slow.loader;
     private final FrameAllocator allocator = entrance.slow.allocator;
-    private final FrameSupply supply =
-        throughRing ? allocator.newRing(RING_RUNS * loader.maxRun()) : allocator;
+    private final FrameSupply ring =
+        allocator.newRing(RING_RUNS * loader.maxRun() + Streak.MAX_STEP_BACK);
     private @Nullable ScanWindow window;
     private long first;
     private long next;
@@ -67,7 +90,10 @@ abstract class RangeCursor extends Cursor {
 
     void prepare(long target, long rangeEnd) {
       CachedFile file = entrance.file;
-      if (target == next - 1 && PageState.isResident(file.table().state(target))) {
+      // A short step back finds its page still in the ring.
+      if (target < next
+          && (throughRing || target == next - 1)
+          && PageState.isResident(file.table().state(target))) {
         return;
       }
       ScanWindow reading = window;
@@ -81,7 +107,7 @@ abstract class RangeCursor extends Cursor {
             loader,
             file,
             Pages.range(first, end),
-            supply,
+            throughRing ? ring : allocator,
             throughRing ? Math.min(width, RING_RUNS * loader.maxRun()) : width);
         window = reading;
       }

@@ -1,5 +1,7 @@
 package io.bufferpool.internal.cursor;
 
+import static io.bufferpool.internal.cursor.Cursor.CLOSED;
+
 import io.bufferpool.PageScan;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
@@ -23,7 +25,7 @@ public final class Scan extends Cursor implements PageScan {
   }
 
   /** A longer scan than this part of the pool goes through a ring. */
-  private static final int RING_FROM_DIVISOR = 4;
+  static final int RING_FROM_DIVISOR = 4;
 
   /** A ring for writing is larger, so that its pages leave in long writes with few log flushes. */
   private static final int WRITE_RING_RUNS = 8;

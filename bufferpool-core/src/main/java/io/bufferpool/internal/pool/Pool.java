@@ -203,7 +203,8 @@ final class Pool implements BufferPool {
     Partitions partitions =
         new Partitions(frames, sites, newPartitions(settings, plan, descriptors, ledger));
     LogGate gate = new LogGate(settings.log);
-    PageWriter writer = new PageWriter(frames, descriptors, gate, io.staging(), workers, doubleWrite);
+    PageWriter writer =
+        new PageWriter(frames, descriptors, gate, io.staging(), workers, doubleWrite);
     Writers writers = newWriters(settings, writer, ledger, partitions);
     Flusher flusher = new Flusher(writer, writers, gate);
     checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);

@@ -161,9 +161,10 @@ public final class PageWriter {
       writes.forEach(write -> write.end(e));
       return;
     }
-    Map<CachedFile, List<Write>> byFile =
-        writes.stream().collect(Collectors.groupingBy(Write::file, LinkedHashMap::new, Collectors.toList()));
-    // Each of several files gets a thread, so that a store which is stuck holds up no other file's pages.
+    Map<CachedFile, List<Write>> byFile = writes.stream()
+        .collect(Collectors.groupingBy(Write::file, LinkedHashMap::new, Collectors.toList()));
+    // Each of several files gets a thread, so that a store which is stuck holds up no other file's
+    // pages.
     byFile.forEach((file, own) -> {
       if (byFile.size() == 1 || !workers.offer(() -> begin(file, own))) {
         begin(file, own);
