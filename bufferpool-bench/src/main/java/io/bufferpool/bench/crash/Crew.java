@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 /** Simulated threads that one other starts and then waits for. They run in turns, so what they share needs no lock. */
 final class Crew {
   private static final long PATIENCE_NANOS = 120_000_000_000L;
+  private static final long LONGEST_LINGER_NANOS = 20_000_000;
 
   private final Simulator simulator;
   private final Actor leader = self();
@@ -30,6 +31,15 @@ final class Crew {
       self().pause(random.nextLong(1L << random.nextInt(10, 22)));
     } else if (random.nextBoolean()) {
       Simulator.pass();
+    }
+  }
+
+  /** Dawdles, but one time in so many waits for as long as a whole checkpoint takes. */
+  static void linger(SplittableRandom random, int oneIn) {
+    if (random.nextInt(oneIn) == 0) {
+      self().pause(random.nextLong(LONGEST_LINGER_NANOS));
+    } else {
+      dawdle(random);
     }
   }
 

@@ -16,6 +16,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.UnaryOperator;
 
 /**
@@ -26,10 +29,8 @@ final class Ledger implements Closeable {
   static final String LOG = "log";
   static final String DOUBLE_WRITE = "double-write";
   static final int CELLS = 0;
-
-  private static final String DATA = "data";
-  private static final FileOptions CHECKED =
-      FileOptions.defaults().withHook(PageHook.crc32c(PageRecords.CHECKSUM_OFFSET));
+  static final String DATA = "data";
+  static final PageHook CHECKSUM = PageHook.crc32c(PageRecords.CHECKSUM_OFFSET);
 
   /** Opens a store by name. */
   interface Stores {
@@ -41,20 +42,30 @@ final class Ledger implements Closeable {
   final RedoLog log;
   final BufferPool pool;
   final List<PagedFile> files = new ArrayList<>();
-  private final FileOptions options;
+  final Protection protection;
+
+  /** While this is set the stored redo point stays, because the log has records that no checkpoint covers. */
+  boolean keepsLog;
+
+  private final NavigableSet<Long> recordEnds = new ConcurrentSkipListSet<>();
 
   /** Takes over a log and a pool that was built with it. Call {@link #recover} next. */
   Ledger(RedoLog log, BufferPool pool, Protection protection) {
-    this.options =
-        protection == Protection.IMAGES ? CHECKED : CHECKED.withLsnAt(PageRecords.LSN_OFFSET);
+    this.protection = protection;
     this.log = log;
     this.pool = pool;
+  }
+
+  /** Returns the options of a logged file, given a hook that keeps the {@link #CHECKSUM}. */
+  FileOptions options(PageHook hook) {
+    FileOptions checked = FileOptions.defaults().withHook(hook);
+    return protection == Protection.IMAGES ? checked : checked.withLsnAt(PageRecords.LSN_OFFSET);
   }
 
   /** Opens the files, with more options than its own, and redoes the log. */
   void recover(Script script, Stores stores, UnaryOperator<FileOptions> more) throws IOException {
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(stores.open(DATA + file), more.apply(options)));
+      files.add(pool.open(stores.open(DATA + file), more.apply(options(CHECKSUM))));
     }
     redo();
   }
@@ -62,13 +73,31 @@ final class Ledger implements Closeable {
   /** Recovers from files that the pool opens by path, as direct I/O and io_uring need. */
   void recover(Script script, Path folder, boolean direct) throws IOException {
     for (int file = 0; file < script.files(); file++) {
-      files.add(pool.open(folder.resolve(DATA + file), options.withDirectIo(direct)));
+      files.add(pool.open(folder.resolve(DATA + file), options(CHECKSUM).withDirectIo(direct)));
     }
     redo();
   }
 
   private void redo() throws IOException {
-    log.replay((lsn, record) -> PageRecords.redo(files, lsn, record));
+    replay((lsn, record) -> PageRecords.redo(files::get, lsn, record));
+  }
+
+  void replay(RedoLog.Redo redo) throws IOException {
+    log.replay((lsn, record) -> {
+      recordEnds.add(lsn);
+      redo.apply(lsn, record);
+    });
+  }
+
+  long append(ByteBuffer record) {
+    long lsn = log.append(record);
+    recordEnds.add(lsn);
+    return lsn;
+  }
+
+  /** During a recovery the pool's redo point may lie within a record, and the log can start only between two. */
+  private long startOfRedo(long point) {
+    return Math.max(log.redoPoint(), Objects.requireNonNullElse(recordEnds.floor(point), 0L));
   }
 
   /**
@@ -108,10 +137,18 @@ final class Ledger implements Closeable {
           : set.commit(pages -> {
             ByteBuffer record = PageRecords.newRecord(pages.size(), pool.pageSize());
             pages.forEach(page -> PageRecords.putImage(record, CELLS, page, pool.pageSize()));
-            long lsn = log.append(record.flip());
+            long lsn = append(record.flip());
             pages.forEach(page -> PageRecords.setLsn(page, lsn));
             return lsn;
           });
+    }
+  }
+
+  /** Makes an addition to a file that is not one of its own, and returns the LSN that commits it. */
+  long applyTo(PagedFile file, int id, Addition addition, Runnable pause) throws IOException {
+    try (PageCursor page = file.cursor()) {
+      page.writeOrExtend(addition.page());
+      return changeAndLog(List.of(new Held(id, page, addition)), pause);
     }
   }
 
@@ -129,7 +166,7 @@ final class Ledger implements Closeable {
 
   /** Copies the files, and returns the point from which redo makes the copies consistent. */
   long backUp(Stores targets) throws IOException {
-    long redoPoint = Math.max(pool.redoLsn(), log.redoPoint());
+    long redoPoint = startOfRedo(pool.redoLsn());
     for (int file = 0; file < files.size(); file++) {
       files.get(file).copyTo(targets.open(DATA + file));
     }
@@ -168,7 +205,7 @@ final class Ledger implements Closeable {
       }
     }
     pause.run();
-    long lsn = log.append(record.flip());
+    long lsn = append(record.flip());
     pause.run();
     long[] lsns = new long[held.size()];
     for (int index = 0; index < lsns.length; index++) {
@@ -187,16 +224,23 @@ final class Ledger implements Closeable {
   private long logImage(Held held) {
     ByteBuffer record = PageRecords.newRecord(1, pool.pageSize());
     PageRecords.putImage(record, held.file(), held.page(), pool.pageSize());
-    return log.append(record.flip());
+    return append(record.flip());
   }
 
   void checkpoint() throws IOException {
-    log.setRedoPoint(pool.checkpoint());
+    storeRedoPoint(pool.checkpoint());
   }
 
   /** Moves the redo point on to within so many bytes of the log's end. */
   void checkpointWithin(long bytes) throws IOException {
-    log.setRedoPoint(pool.checkpointTo(log.currentLsn() - bytes));
+    storeRedoPoint(pool.checkpointTo(log.currentLsn() - bytes));
+  }
+
+  void storeRedoPoint(long point) throws IOException {
+    if (!keepsLog) {
+      log.setRedoPoint(startOfRedo(point));
+      recordEnds.headSet(log.redoPoint()).clear();
+    }
   }
 
   /** Stops as a crash would, writing nothing. */

@@ -27,7 +27,6 @@ final class LedgerWork {
   }
 
   private static final int LONG_HOLD_ONE_IN = 32;
-  private static final long LONGEST_HOLD_NANOS = 20_000_000;
 
   private final Ledger ledger;
   private final Script script;
@@ -68,7 +67,7 @@ final class LedgerWork {
     try {
       lsn = claim.inSet()
           ? ledger.applyInSet(change, random.nextBoolean(), () -> besideSet(random))
-          : ledger.apply(change, () -> besideHolds(random));
+          : ledger.apply(change, () -> Crew.linger(random, LONG_HOLD_ONE_IN));
       // No other thread has had a turn since the pages were released.
       if (lsn != 0) {
         checkNotPassed(lsn);
@@ -91,15 +90,6 @@ final class LedgerWork {
     if (ledger.pool.redoLsn() >= lsn) {
       throw new Violation("a checkpoint passed a change whose pages were still held: lsn=" + lsn
           + ", redo point=" + ledger.pool.redoLsn());
-    }
-  }
-
-  /** Now and then a writer holds its pages for as long as a whole checkpoint takes. */
-  private static void besideHolds(SplittableRandom random) {
-    if (random.nextInt(LONG_HOLD_ONE_IN) == 0) {
-      Crew.self().pause(random.nextLong(LONGEST_HOLD_NANOS));
-    } else {
-      Crew.dawdle(random);
     }
   }
 

@@ -5,6 +5,7 @@ import io.bufferpool.FileOptions;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.PoolStats;
+import io.bufferpool.bench.crash.Site.Layout;
 import io.bufferpool.bench.log.RedoLog;
 import io.bufferpool.internal.spi.Simulator;
 import java.io.Closeable;
@@ -13,6 +14,8 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** One pool on a simulated disk, from its building to its crash: its stores, its files, and the checks that run beside its work. */
 final class Life implements Closeable {
@@ -22,7 +25,14 @@ final class Life implements Closeable {
   /** The ledger's zone comes first. */
   final List<Zone> zones = new ArrayList<>();
 
+  /** Null if the pool opens nothing by path. */
+  @Nullable
+  Shelf shelf;
+
+  private final Site site;
   private final SimulatedDisk disk;
+  private final SimulatedProvider folder;
+  private final int depth;
   private final Script script;
   private final SplittableRandom random;
   private final RedoLog log;
@@ -33,29 +43,30 @@ final class Life implements Closeable {
 
   Life(
       Simulator simulator,
-      SimulatedDisk disk,
+      Site site,
       Script script,
       Protection protection,
       Setup setup,
       SplittableRandom random)
       throws IOException {
-    this.disk = disk;
+    this.site = site;
+    this.disk = site.disk;
     this.script = script;
     this.setup = setup;
     this.random = random;
     devices = new Crew(simulator);
+    depth = setup.nextDepth();
+    folder = new SimulatedProvider(disk, site.home(), this::behindChannel);
     log = RedoLog.open(disk.open(Ledger.LOG));
     BufferPool.Builder builder = setup
         .builder()
         .threadFactory(simulator)
         .errorListener(this::backgroundError)
         .writeAheadLog(new TimedLog(log, random.split(), setup.nextUsualNanos()));
-    if (protection == Protection.DOUBLE_WRITE) {
-      builder.doubleWrite(new TimedStore(
-          disk.open(Ledger.DOUBLE_WRITE),
-          random.split(),
-          setup.nextUsualNanos(),
-          (transfer, others) -> {}));
+    if (protection == Protection.DOUBLE_WRITE && site.layout == Layout.STORES) {
+      builder.doubleWrite(unchecked(disk.open(Ledger.DOUBLE_WRITE)));
+    } else if (protection == Protection.DOUBLE_WRITE) {
+      builder.doubleWrite(folder.home.resolve(Ledger.DOUBLE_WRITE));
     }
     try {
       ledger = new Ledger(log, builder.build(), protection);
@@ -65,7 +76,9 @@ final class Life implements Closeable {
     dirty = new DirtyRule(
         ledger.pool,
         setup.dirtyLimit,
-        script.writers() * Script.MAX_HELD + setup.scratchZones * Setup.SCRATCH_THREADS);
+        script.writers() * Script.MAX_HELD
+            + setup.scratchZones * Setup.SCRATCH_THREADS
+            + Shelf.HOLDS);
   }
 
   private void backgroundError(IOException error) {
@@ -78,16 +91,35 @@ final class Life implements Closeable {
   long[] recover(long[] acknowledged) throws IOException {
     int threads = script.writers() + Setup.READERS + Setup.KEEPERS;
     Zone zone = addZone(ledger.files, threads, Setup.ledgerHolds(script));
-    int depth = setup.nextDepth();
     long[] found = new long[script.writers()];
     zone.use(() -> {
-      ledger.recover(
-          script,
-          name -> timed(disk.open(name), depth, /* logFirst= */ true),
-          options -> withDepth(zone.join(options), depth));
+      openFiles(zone);
+      Redo.run(ledger, shelf, random.split());
       System.arraycopy(Audit.check(ledger, script, acknowledged), 0, found, 0, found.length);
     });
     return found;
+  }
+
+  private void openFiles(Zone zone) throws IOException {
+    List<NamedFile> named = new ArrayList<>();
+    for (int file = 0; file < script.files(); file++) {
+      UnaryOperator<FileOptions> more = options -> withDepth(zone.join(options), depth);
+      String name = Ledger.DATA + file;
+      if (site.layout == Layout.PATHS) {
+        List<String> names = List.of(name, SimulatedProvider.SUBFOLDER + "/" + name, name + "c");
+        NamedFile next = new NamedFile(ledger, site, folder.home, names, more, random.split());
+        named.add(next);
+        ledger.files.add(next.open());
+      } else {
+        ledger.files.add(ledger.pool.open(
+            timed(disk.open(name), depth, /* logFirst= */ true),
+            more.apply(ledger.options(Ledger.CHECKSUM))));
+      }
+    }
+    if (site.layout != Layout.STORES) {
+      shelf = new Shelf(
+          ledger, site, folder.home, named, options -> withDepth(options, depth), random.split());
+    }
   }
 
   /** Opens one or two new scratch files, as the next zone. */
@@ -119,8 +151,27 @@ final class Life implements Closeable {
     return depth == Setup.NO_DEPTH ? options : options.withIoDepth(depth);
   }
 
-  /** Makes a store take time, and checks the rules whenever one of its transfers begins. */
+  private PageStore behindChannel(PageStore store) {
+    return Site.hasPages(store.toString())
+        ? checked(store, depth, /* logFirst= */ true)
+        : unchecked(store);
+  }
+
+  private PageStore unchecked(PageStore store) {
+    return new TimedStore(store, random.split(), setup.nextUsualNanos(), (transfer, others) -> {});
+  }
+
+  /** As {@link #checked}, and half of these stores are asynchronous. */
   PageStore timed(PageStore store, int depth, boolean logFirst) {
+    TimedStore timed = checked(store, depth, logFirst);
+    if (random.nextBoolean()) {
+      timed.startDevice(devices);
+    }
+    return timed;
+  }
+
+  /** Makes a store take time, and checks the rules whenever one of its transfers begins. */
+  private TimedStore checked(PageStore store, int depth, boolean logFirst) {
     String name = store.toString();
     TimedStore timed = new TimedStore(
         store,
@@ -133,9 +184,6 @@ final class Life implements Closeable {
           }
           checkZones();
         }));
-    if (random.nextBoolean()) {
-      timed.startDevice(devices);
-    }
     stores.add(timed);
     return timed;
   }
@@ -167,7 +215,14 @@ final class Life implements Closeable {
   public void close() throws IOException {
     closing = true;
     Leaks.check(ledger.pool);
-    ledger.close();
+    disk.failAt(1, /* lastingly= */ true); // Nothing reaches the disk after a crash.
+    try {
+      ledger.close();
+    } catch (IOException e) {
+      if (!Simulation.isInjected(e)) {
+        throw e;
+      }
+    }
     for (TimedStore store : stores) {
       store.close(); // The pool has not closed those that it failed to open, or only copied to.
     }

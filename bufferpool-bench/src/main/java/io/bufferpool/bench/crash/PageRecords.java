@@ -5,7 +5,7 @@ import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
+import java.util.function.IntFunction;
 
 /**
  * The pages of a {@link Ledger}, the log records that describe them, and their redo.
@@ -59,9 +59,9 @@ final class PageRecords {
   }
 
   /** Applies a record, and dirties every page that it names, whether or not that had the change. */
-  static void redo(List<PagedFile> files, long lsn, ByteBuffer record) throws IOException {
+  static void redo(IntFunction<PagedFile> files, long lsn, ByteBuffer record) throws IOException {
     while (record.hasRemaining()) {
-      PagedFile file = files.get(record.get());
+      PagedFile file = files.apply(record.get());
       long number = record.getLong();
       int cell = record.getInt();
       try (PageCursor page = file.cursor()) {

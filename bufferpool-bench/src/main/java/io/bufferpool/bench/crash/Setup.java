@@ -46,7 +46,7 @@ final class Setup {
     scratchZones = random.nextInt(3);
     int zones = 1 + scratchZones;
     // With fewer frames than this, the threads could hold them all and wait for each other.
-    int held = ledgerHolds(script) + scratchZones * SCRATCH_THREADS;
+    int held = ledgerHolds(script) + scratchZones * SCRATCH_THREADS + Shelf.HOLDS;
     boolean promises = random.nextBoolean();
     if (large) {
       frames = nodes * LARGE_FRAMES + random.nextInt(256);

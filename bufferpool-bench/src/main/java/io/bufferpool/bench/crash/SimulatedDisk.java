@@ -4,14 +4,16 @@ import io.bufferpool.PageStore;
 import io.bufferpool.internal.spi.Simulator.Actor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Map;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.util.Random;
-import java.util.TreeMap;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named stores on the heap that behave as badly as a real disk may. Transfers can be short, any
  * operation can fail, and a power cut loses, reorders and tears the writes that were not forced. A
- * sector of one write is stored whole or not at all.
+ * sector of one write is stored whole or not at all. The cut may also undo changes of {@link SimulatedNames names}.
  *
  * <p>Thread-safe. The same seed and the same order of calls give the same behaviour.
  */
@@ -30,11 +32,13 @@ public final class SimulatedDisk {
 
   private final Random random;
   private final int sectorBytes;
-  private final Map<String, SimulatedFile> files = new TreeMap<>();
+  private final SimulatedNames names = new SimulatedNames();
   private long operations;
   private long failingOperation = NEVER;
   private boolean lasting;
   private long fingerprint;
+  private int lostNames;
+  private int zeroedPages;
 
   /** Makes an empty disk whose writes tear at multiples of {@code sectorBytes}. */
   public SimulatedDisk(long seed, int sectorBytes) {
@@ -47,7 +51,67 @@ public final class SimulatedDisk {
 
   /** Opens a store of under 2 GiB, creating it durably if it is missing. */
   public synchronized PageStore open(String name) {
-    return new Store(name, files.computeIfAbsent(name, key -> new SimulatedFile(sectorBytes)));
+    SimulatedFile file = names.visible.get(name);
+    if (file == null) {
+      file = new SimulatedFile(sectorBytes);
+      names.change(null, name, file);
+      names.force(name::equals);
+    }
+    return new Store(name, file);
+  }
+
+  /** Opens a folder, or with an empty name the top one. Its force makes the names in it durable. */
+  synchronized PageStore openFolder(String folder) {
+    String prefix = folder.isEmpty() ? "" : folder + "/";
+    return new Store(folder + "/", new SimulatedFile(sectorBytes)) {
+      @Override
+      public void force() throws IOException {
+        synchronized (SimulatedDisk.this) {
+          super.force();
+          names.force(name -> name.startsWith(prefix) && name.indexOf('/', prefix.length()) < 0);
+        }
+      }
+    };
+  }
+
+  synchronized SimulatedFile find(String name) throws NoSuchFileException {
+    SimulatedFile file = names.visible.get(name);
+    if (file == null) {
+      throw new NoSuchFileException(name);
+    }
+    return file;
+  }
+
+  /** Creates a file, but not durably. */
+  synchronized void create(String name) throws IOException {
+    if (names.visible.containsKey(name)) {
+      throw new FileAlreadyExistsException(name);
+    }
+    count("creation", name, 0, 0);
+    names.change(null, name, new SimulatedFile(sectorBytes));
+  }
+
+  /** Gives a file another name, or with null none, but not durably. */
+  synchronized void rename(String name, @Nullable String newName) throws IOException {
+    SimulatedFile file = find(name);
+    count(newName == null ? "removal" : "rename", name, 0, 0);
+    names.change(name, newName, file);
+  }
+
+  /** Tells whether a name leads durably to the file that it leads to now, or to none. */
+  synchronized boolean isDurable(String name) {
+    return names.isDurable(name);
+  }
+
+  /** Counts an operation, and fails it if its turn has come. */
+  synchronized void count(String kind, String name, long position, int length) throws Fault {
+    operations++;
+    fingerprint = ((fingerprint * 31 + kind.hashCode()) * 31 + name.hashCode()) * 31 + position;
+    long nanos = Thread.currentThread() instanceof Actor actor ? actor.nanoTime() : 0;
+    fingerprint = (fingerprint * 31 + length) * 31 + nanos;
+    if (operations == failingOperation || (lasting && operations > failingOperation)) {
+      throw new Fault("simulated failure of a " + kind + " of " + name);
+    }
   }
 
   /**
@@ -70,9 +134,25 @@ public final class SimulatedDisk {
   }
 
   /** Ends failures, and decides the fate of every unforced write. Stop the stores' users first. */
-  public synchronized void cutPower() {
+  public void cutPower() {
+    cutPower(name -> 0);
+  }
+
+  /** Also zeroes some pages with unforced writes, in each file for whose name it is given a page size other than 0. */
+  synchronized void cutPower(ToIntFunction<String> pageBytes) {
     heal();
-    files.values().forEach(file -> file.cutPower(random));
+    lostNames += names.cutPower(random);
+    names.visible.forEach(
+        (name, file) -> zeroedPages += file.cutPower(random, pageBytes.applyAsInt(name)));
+  }
+
+  /** Returns how many changes of names the power cuts have undone. */
+  synchronized int lostNames() {
+    return lostNames;
+  }
+
+  synchronized int zeroedPages() {
+    return zeroedPages;
   }
 
   /** Returns a hash of the kind, store, position, length and simulated time of every operation so far, in order. */
@@ -80,7 +160,7 @@ public final class SimulatedDisk {
     return fingerprint;
   }
 
-  private final class Store implements PageStore {
+  private class Store implements PageStore {
     private final String name;
     private final SimulatedFile file;
 
@@ -92,7 +172,7 @@ public final class SimulatedDisk {
     @Override
     public long size() throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("size", 0, 0);
+        count("size", name, 0, 0);
         return file.size();
       }
     }
@@ -100,7 +180,7 @@ public final class SimulatedDisk {
     @Override
     public int read(ByteBuffer target, long position) throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("read", position, target.remaining());
+        count("read", name, position, target.remaining());
         if (position >= file.size()) {
           return -1;
         }
@@ -127,7 +207,7 @@ public final class SimulatedDisk {
         if (operations < failingOperation || !lasting) {
           file.write(source, (int) position, length);
         }
-        count("write", position, length);
+        count("write", name, position, length);
         return length;
       }
     }
@@ -138,7 +218,7 @@ public final class SimulatedDisk {
         if (operations + 1 == failingOperation && !lasting) {
           file.forgetWrites();
         }
-        count("force", 0, 0);
+        count("force", name, 0, 0);
         file.force();
       }
     }
@@ -146,7 +226,7 @@ public final class SimulatedDisk {
     @Override
     public void truncate(long size) throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("truncate", size, 0);
+        count("truncate", name, size, 0);
         file.truncate((int) Math.min(size, Integer.MAX_VALUE));
       }
     }
@@ -154,8 +234,11 @@ public final class SimulatedDisk {
     @Override
     public void delete() throws IOException {
       synchronized (SimulatedDisk.this) {
-        count("delete", 0, 0);
-        files.remove(name, file);
+        count("delete", name, 0, 0);
+        if (file.equals(names.visible.get(name))) {
+          names.change(name, null, file);
+          names.force(name::equals);
+        }
       }
     }
 
@@ -167,16 +250,6 @@ public final class SimulatedDisk {
     @Override
     public String toString() {
       return name;
-    }
-
-    private void count(String kind, long position, int length) throws Fault {
-      operations++;
-      fingerprint = ((fingerprint * 31 + kind.hashCode()) * 31 + name.hashCode()) * 31 + position;
-      long nanos = Thread.currentThread() instanceof Actor actor ? actor.nanoTime() : 0;
-      fingerprint = (fingerprint * 31 + length) * 31 + nanos;
-      if (operations == failingOperation || (lasting && operations > failingOperation)) {
-        throw new Fault("simulated failure of a " + kind + " of " + name);
-      }
     }
   }
 }

@@ -56,8 +56,14 @@ final class SimulatedFile {
     pending.removeIf(change -> change.bytes() != null);
   }
 
-  /** Keeps some sectors of the unforced writes, in any order that crosses no truncation. */
-  void cutPower(Random random) {
+  /**
+   * Keeps some sectors of the unforced writes, in any order that crosses no truncation.
+   *
+   * @param pageBytes if not 0, some of those writes leave zeros in the whole page of this size where they began
+   * @return how many did so
+   */
+  int cutPower(Random random, int pageBytes) {
+    int zeroed = 0;
     for (int from = 0, to = 0; to <= pending.size(); to++) {
       if (to == pending.size() || pending.get(to).bytes() == null) {
         Collections.shuffle(pending.subList(from, to), random);
@@ -65,17 +71,21 @@ final class SimulatedFile {
       }
     }
     for (Pending change : pending) {
-      int fate = random.nextInt(3); // Lost, whole or torn.
+      int fate = random.nextInt(pageBytes == 0 ? 3 : 4); // Lost, whole, torn or zeroed.
       byte[] bytes = change.bytes();
       if (fate == 1) {
         durable.apply(change);
       } else if (fate == 2 && bytes != null) {
         tear(change.position(), bytes, random);
+      } else if (fate == 3 && bytes != null) {
+        durable.put(change.position() / pageBytes * pageBytes, new byte[pageBytes], 0, pageBytes);
+        zeroed++;
       }
     }
     pending.clear();
     visible.bytes = durable.bytes.clone();
     visible.size = durable.size;
+    return zeroed;
   }
 
   private void tear(int position, byte[] bytes, Random random) {

@@ -1,6 +1,7 @@
 package io.bufferpool.bench.crash;
 
 import io.bufferpool.WriteCause;
+import io.bufferpool.bench.crash.Site.Layout;
 import io.bufferpool.bench.log.RedoLog;
 import io.bufferpool.internal.spi.Simulator;
 import java.io.IOException;
@@ -23,6 +24,8 @@ final class Simulation {
       int overtakes,
       long evictions,
       long backgroundWrites,
+      int lostNames,
+      int zeroedPages,
       long fingerprint) {}
 
   /** Copies of the files on a disk of their own, and where their redo starts. */
@@ -33,10 +36,13 @@ final class Simulation {
 
   private static final int LIVES = 4;
   private static final int SECTOR_BYTES = 128;
+  private static final List<Layout> LAYOUTS =
+      List.of(Layout.STORES, Layout.MIXED, Layout.PATHS, Layout.PATHS);
 
   private final Simulator simulator;
   private final SplittableRandom random;
   private final SimulatedDisk disk;
+  private final Site site;
   private final Script script;
   private final Protection protection;
   private final boolean large;
@@ -56,6 +62,7 @@ final class Simulation {
     random = new SplittableRandom(seed);
     simulator = new Simulator(random.nextLong());
     disk = new SimulatedDisk(random.nextLong(), SECTOR_BYTES);
+    site = new Site(disk, LAYOUTS.get(random.nextInt(LAYOUTS.size())));
     int pages = large ? Setup.LARGE_FRAMES + random.nextInt(2000) : random.nextInt(4, 48);
     script = new Script(seed, random.nextInt(1, 4), random.nextInt(1, 3), pages, Setup.PAGE_SIZE);
     acknowledged = new long[script.writers()];
@@ -80,6 +87,8 @@ final class Simulation {
         overtakes,
         evictions,
         backgroundWrites,
+        disk.lostNames(),
+        disk.zeroedPages(),
         fingerprint * 31 + disk.fingerprint());
   }
 
@@ -90,13 +99,10 @@ final class Simulation {
   private void liveAll() throws IOException {
     for (int life = 0; life < LIVES; life++) {
       live();
-      if (random.nextInt(4) == 0) {
-        disk.heal();
-      } else {
-        disk.cutPower();
-      }
+      site.crash(random, /* zeroes= */ protection == Protection.DOUBLE_WRITE);
     }
-    try (Life life = begin(disk)) {
+    site.lastLife = true;
+    try (Life life = begin(site)) {
       acknowledged = life.recover(acknowledged);
       if (backup != null) {
         restoreAndAudit(backup, life.ledger.log);
@@ -104,18 +110,18 @@ final class Simulation {
     }
   }
 
-  private Life begin(SimulatedDisk on) throws IOException {
+  private Life begin(Site on) throws IOException {
     return new Life(simulator, on, script, protection, new Setup(random, script, large), random);
   }
 
   private void live() throws IOException {
     if (random.nextInt(4) == 0) {
-      disk.failAt(random.nextInt(1, 120), random.nextBoolean());
+      disk.failAt(random.nextInt(1, 240), random.nextBoolean());
     }
     Life life = null;
     Workload workload = null;
     try {
-      life = begin(disk);
+      life = begin(site);
       // What a reader has seen after recovery must last too.
       acknowledged = life.recover(acknowledged);
       Life running = life;
@@ -152,7 +158,7 @@ final class Simulation {
   private void restoreAndAudit(Backup saved, RedoLog log) throws IOException {
     saved.disk().cutPower();
     log.copyTo(saved.disk().open(Ledger.LOG), saved.redoPoint());
-    try (Life restored = begin(saved.disk())) {
+    try (Life restored = begin(new Site(saved.disk(), Layout.STORES))) {
       restored.recover(acknowledged);
     }
     fingerprint = fingerprint * 31 + saved.disk().fingerprint();

@@ -149,7 +149,12 @@ final class TimedStore implements PageStore {
 
   @Override
   public long size() throws IOException {
-    return store.size();
+    try {
+      return store.size();
+    } catch (IOException e) {
+      Crew.self().pause(duration()); // The pool may ask again at once, and the clock has to move.
+      throw e;
+    }
   }
 
   @Override

@@ -111,6 +111,8 @@ public final class TortureCommand implements Callable<Integer> {
     long evictions = 0;
     long backgroundWrites = 0;
     long overtakes = 0;
+    long lostNames = 0;
+    long zeroedPages = 0;
     long fingerprint = 0;
     ExecutorService workers = Executors.newFixedThreadPool(SEEDS_AT_ONCE);
     Queue<Future<Simulation.Result>> running = new ArrayDeque<>();
@@ -127,6 +129,8 @@ public final class TortureCommand implements Callable<Integer> {
         evictions += result.evictions();
         backgroundWrites += result.backgroundWrites();
         overtakes += result.overtakes();
+        lostNames += result.lostNames();
+        zeroedPages += result.zeroedPages();
         fingerprint = fingerprint * 31 + result.fingerprint();
         bar.advance(1);
       }
@@ -137,7 +141,7 @@ public final class TortureCommand implements Callable<Integer> {
         Locale.ROOT,
         "simulated: %d seeds from %d, %d crashes (%d in recovery), %d changes beside checkpoints,"
             + " %d transfers out of order, %d evictions, %d background writes,"
-            + " fingerprint %016x, nothing lost",
+            + " %d changes of names undone, %d pages zeroed, fingerprint %016x, nothing lost",
         seeds,
         firstSeed,
         crashes,
@@ -146,6 +150,8 @@ public final class TortureCommand implements Callable<Integer> {
         overtakes,
         evictions,
         backgroundWrites,
+        lostNames,
+        zeroedPages,
         fingerprint);
   }
 

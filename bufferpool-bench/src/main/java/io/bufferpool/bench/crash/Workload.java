@@ -6,9 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The threads of one {@link Life}: the ledger's writers and reader, the users of scratch files, and keepers who look after the pool. */
+/**
+ * The threads of one {@link Life}: the ledger's writers and reader, the users of scratch files and of the shelf, and
+ * keepers who look after the pool.
+ */
 final class Workload {
   private static final int REDO_PAGES = 8;
+  private static final int SHELF_STEPS = 32;
 
   /** One step of a thread, with that thread's own random numbers. */
   private interface Task {
@@ -58,7 +62,9 @@ final class Workload {
     }
     life.zones.forEach(zone -> zone.changeKept(random));
     readAll(scratch); // Fills the pool, so that even a large one evicts from the first step.
-    disk.failAt(life.setup.nextFailure(), random.nextBoolean());
+    if (!disk.hasFailed()) {
+      disk.failAt(life.setup.nextFailure(), random.nextBoolean());
+    }
 
     LedgerWork work = new LedgerWork(ledger, script, acknowledged);
     for (int index = 0; index < script.writers(); index++) {
@@ -78,6 +84,10 @@ final class Workload {
           life.zones.get(1 + index % scratch.size()),
           own -> files.get(own.nextInt(files.size())).step(own));
     }
+    Shelf shelf = life.shelf;
+    if (shelf != null) {
+      startWorker(random.nextInt(SHELF_STEPS), own -> shelf.step());
+    }
     for (int keeper = 0; keeper < Setup.KEEPERS; keeper++) {
       startKeeper(keeper == 0 ? this::reshape : this::save);
     }
@@ -86,6 +96,9 @@ final class Workload {
     if (!disk.hasFailed()) {
       ledgerZone.use(work::readAll);
       readAll(scratch);
+      if (shelf != null) {
+        shelf.audit();
+      }
     }
   }
 
@@ -99,13 +112,16 @@ final class Workload {
   }
 
   private void startWorker(Zone zone, Task task) {
+    startWorker(life.setup.nextSteps(), own -> zone.use(() -> task.step(own)));
+  }
+
+  private void startWorker(int steps, Task task) {
     SplittableRandom own = random.split();
-    int steps = life.setup.nextSteps();
     workers++;
     crew.start(() -> {
       try {
         for (int step = 0; step < steps; step++) {
-          zone.use(() -> task.step(own));
+          task.step(own);
           life.checkZones();
           stepsTaken++;
           Crew.dawdle(own);

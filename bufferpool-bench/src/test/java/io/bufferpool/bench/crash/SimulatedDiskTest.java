@@ -7,9 +7,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.bufferpool.PageStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SimulatedDiskTest {
@@ -58,6 +65,61 @@ class SimulatedDiskTest {
     assertEquals(2, store.size());
     disk.cutPower();
     assertEquals(0, store.size());
+  }
+
+  @Test
+  void aPowerCutLosesAnyUnforcedChangeOfNamesButKeepsTheOrderOfOneName() throws IOException {
+    assertEquals(Set.of("a", "b", "sub/c", "a d", "b d", "sub/c d"), namesAfterForcing());
+  }
+
+  @Test
+  void aForceOfAFolderKeepsItsNamesAndNoOthers() throws IOException {
+    assertEquals(Set.of("sub/c", "sub/c d"), namesAfterForcing("sub"));
+    assertEquals(Set.of("sub/c d"), namesAfterForcing(""));
+  }
+
+  /** Renames a file twice and creates another, and returns the sets of names that power cuts then leave. */
+  private static Set<String> namesAfterForcing(String... folders) throws IOException {
+    Set<String> outcomes = new HashSet<>();
+    SplittableRandom seeds = new SplittableRandom(1);
+    for (int round = 0; round < 200; round++) {
+      var disk = new SimulatedDisk(seeds.nextLong(), 1);
+      Path home = new SimulatedProvider(disk, "/simulated", store -> store).home;
+      disk.open("a");
+      Files.move(home.resolve("a"), home.resolve("b"));
+      Files.move(home.resolve("b"), home.resolve("sub/c"));
+      AsynchronousFileChannel.open(home.resolve("d"), StandardOpenOption.CREATE_NEW)
+          .close();
+      for (String folder : folders) {
+        try (var channel = AsynchronousFileChannel.open(home.resolve(folder))) {
+          channel.force(true);
+        }
+      }
+      disk.cutPower();
+      outcomes.add(Stream.of("a", "b", "sub/c", "d")
+          .filter(name -> Files.exists(home.resolve(name)))
+          .collect(Collectors.joining(" ")));
+    }
+    return outcomes;
+  }
+
+  @Test
+  void aPowerCutZeroesOnlyWholePagesThatHaveUnforcedWrites() throws IOException {
+    Set<String> outcomes = new HashSet<>();
+    for (int seed = 0; seed < 100; seed++) {
+      var disk = new SimulatedDisk(seed, 1);
+      PageStore store = disk.open("a");
+      write(store, "aaaa");
+      store.force();
+      write(store, "b");
+      disk.cutPower(name -> 2);
+      ByteBuffer bytes = ByteBuffer.allocate(4);
+      while (bytes.hasRemaining()) {
+        assertTrue(store.read(bytes, bytes.position()) > 0);
+      }
+      outcomes.add(new String(bytes.array(), StandardCharsets.US_ASCII));
+    }
+    assertEquals(Set.of("aaaa", "baaa", "\0\0aa"), outcomes);
   }
 
   private static void write(PageStore store, String text) throws IOException {

@@ -30,7 +30,8 @@ class TortureTest {
     String line = ToolRun.of("torture", "--seeds", seeds).lines().get(0);
     String pattern =
         "simulated: " + seeds + " seeds .*\\(MANY in recovery\\), MANY changes beside checkpoints,"
-            + " MANY transfers out of order, MANY evictions, MANY background writes, .*nothing lost";
+            + " MANY transfers out of order, MANY evictions, MANY background writes,"
+            + " [1-9]\\d* changes of names undone, MANY pages zeroed, .*nothing lost";
     assertTrue(line.matches(pattern.replace("MANY", "[1-9]\\d+")), line);
   }
 
