@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileOptions {
   private static final int MAX_IO_DEPTH = 1024;
+  private static final int MAX_TRANSFER_BYTES = 64 << 20;
   private static final FileOptions DEFAULTS = new FileOptions(new Values());
 
   private final Values values;
@@ -33,6 +34,7 @@ public final class FileOptions {
     boolean createNew;
     OptionalInt ioDepth = OptionalInt.empty();
 
+    OptionalInt largestTransfer = OptionalInt.empty();
     OptionalInt lsnOffset = OptionalInt.empty();
     Optional<FileGroup> group = Optional.empty();
 
@@ -46,6 +48,7 @@ public final class FileOptions {
       copy.directIo = directIo;
       copy.writeThrough = writeThrough;
       copy.ioDepth = ioDepth;
+      copy.largestTransfer = largestTransfer;
       copy.lazyForce = lazyForce;
       copy.createNew = createNew;
       copy.group = group;
@@ -143,6 +146,28 @@ public final class FileOptions {
     Values changed = values.copy();
     changed.ioDepth = OptionalInt.of(transfers);
     return new FileOptions(changed);
+  }
+
+  /**
+   * Sets the most bytes of one read, for a store whose requests are slow. The default is 128 KiB. A read has at least one
+   * page and at most a sixteenth of the pool, and a write has at most this size or 256 KiB. With this option, a read of
+   * listed pages also takes gaps of up to a sixteenth of this size, where that saves a request.
+   *
+   * @throws IllegalArgumentException unless it is from 1 byte to 64 MiB
+   */
+  public FileOptions withLargestTransfer(int bytes) {
+    if (bytes < 1 || bytes > MAX_TRANSFER_BYTES) {
+      throw new IllegalArgumentException(
+          "A transfer has 1 to " + MAX_TRANSFER_BYTES + " bytes: largestTransfer=" + bytes);
+    }
+    Values changed = values.copy();
+    changed.largestTransfer = OptionalInt.of(bytes);
+    return new FileOptions(changed);
+  }
+
+  /** Returns the most bytes of one transfer, if that was set. */
+  public OptionalInt largestTransfer() {
+    return values.largestTransfer;
   }
 
   /**
@@ -249,6 +274,7 @@ public final class FileOptions {
     placement().ifPresent(placement -> map.put("placement", placement));
     node().ifPresent(node -> map.put("node", node));
     ioDepth().ifPresent(depth -> map.put("ioDepth", depth));
+    largestTransfer().ifPresent(bytes -> map.put("largestTransfer", bytes));
     lsnOffset().ifPresent(offset -> map.put("lsnAt", offset));
     group().ifPresent(group -> map.put("group", group));
     map.put("lazyForce", lazyForce());

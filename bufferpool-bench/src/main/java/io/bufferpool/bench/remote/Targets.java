@@ -105,7 +105,7 @@ final class Targets {
         PageStore bare = PageStore.open(copy)) {
       S3Store object = dataset.bucket().store(large);
       PageStore cached = tier.cache(object.cacheKey(), object);
-      try (PagedFile file = pool.open(cached, READ_ONLY)) {
+      try (PagedFile file = pool.open(cached, READ_ONLY.withLargestTransfer(4 << 20))) {
         try (PageScan scan = file.scan(0, file.pageCount())) {
           while (scan.next()) {
             scan.getLong(0);

@@ -76,8 +76,9 @@ abstract class RangeCursor extends Cursor {
   private final class Ahead {
     private final PageLoader loader = entrance.slow.loader;
     private final FrameAllocator allocator = entrance.slow.allocator;
+    private final int maxRun = entrance.file.io().maxReadPages();
     private final FrameSupply ring =
-        allocator.newRing(RING_RUNS * loader.maxRun() + Streak.MAX_STEP_BACK);
+        allocator.newRing(RING_RUNS * maxRun + Streak.MAX_STEP_BACK);
     private @Nullable ScanWindow window;
     private long first;
     private long next;
@@ -108,7 +109,7 @@ abstract class RangeCursor extends Cursor {
             file,
             Pages.range(first, end),
             throughRing ? ring : allocator,
-            throughRing ? Math.min(width, RING_RUNS * loader.maxRun()) : width);
+            throughRing ? Math.min(width, RING_RUNS * maxRun) : width);
         window = reading;
       }
       next = target + 1;

@@ -1,6 +1,8 @@
 package io.bufferpool.internal.cursor;
 
 import static io.bufferpool.internal.cursor.Cursor.CLOSED;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.bufferpool.PageScan;
 import io.bufferpool.Placement;
@@ -67,7 +69,7 @@ public final class Scan extends Cursor implements PageScan {
     this.pages = pages;
     FrameAllocator allocator = entrance.slow.allocator;
     int frames = allocator.framesFor(entrance.file);
-    int run = Math.min(entrance.slow.loader.maxRun(), Math.max(1, frames / RING_FROM_DIVISOR));
+    int run = Math.min(entrance.file.io().maxReadPages(), Math.max(1, frames / RING_FROM_DIVISOR));
     int most = Math.max(run, frames / MAX_RING_DIVISOR);
     int ringFrames = Math.min(most, run * (kind == Kind.READ ? READ_RING_RUNS : WRITE_RING_RUNS));
     boolean promotes =

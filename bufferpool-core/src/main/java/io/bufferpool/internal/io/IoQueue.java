@@ -9,6 +9,7 @@ import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Job;
 import java.io.IOException;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IoQueue {
   private static final int DEFAULT_DEPTH = 32;
+  private static final int GAP_DIVISOR = 16;
   private static final long POLL_NANOS = 1_000_000;
   private static final long LONGEST_POLL_NANOS = 32 * POLL_NANOS;
 
@@ -35,6 +37,9 @@ public final class IoQueue {
   private final TransferMeter meter;
   private final StoredLength length;
   private final int depth;
+  private final int maxReadPages;
+  private final int maxWritePages;
+  private final int maxGap;
 
   /** Whether a transfer on its caller's thread needs a slot too, as it does if the user has set the depth. */
   private final boolean strict;
@@ -63,6 +68,11 @@ public final class IoQueue {
     this.store = store;
     this.meter = new TransferMeter(store, counters, system);
     this.depth = options.ioDepth().orElse(DEFAULT_DEPTH);
+    OptionalInt largest = options.largestTransfer();
+    this.maxReadPages =
+        largest.isPresent() ? system.readPagesIn(largest.getAsInt()) : system.maxReadPages();
+    this.maxWritePages = Math.max(1, largest.orElse(Integer.MAX_VALUE) / system.frames().pageSize());
+    this.maxGap = largest.isPresent() ? maxReadPages / GAP_DIVISOR : 0;
     this.strict = options.ioDepth().isPresent();
     this.asynchronous = store.isAsynchronous();
     this.poller = asynchronous ? new Poller() : null;
@@ -77,6 +87,19 @@ public final class IoQueue {
   /** Raises the pool's bounds while a file with a great depth is open, or with -1 lowers them again. */
   public void countDepth(int sign) {
     system.allow(depth > DEFAULT_DEPTH ? sign * depth : 0);
+  }
+
+  public int maxReadPages() {
+    return maxReadPages;
+  }
+
+  public int maxWritePages() {
+    return maxWritePages;
+  }
+
+  /** Returns how many unwanted pages a read may take between two that are wanted. */
+  public int maxGap() {
+    return maxGap;
   }
 
   public StoredLength length() {

@@ -8,6 +8,7 @@ import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Workers;
+import java.io.File;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -41,6 +42,7 @@ public final class IoSystem {
   private final @Nullable NativeIo nativeIo;
   private final LongUnaryOperator realAddresses;
   private final Staging staging;
+  private final int frameCount;
   private final int maxReadPages;
   private final Semaphore nativeFiles = new Semaphore(MAX_NATIVE_FILES);
 
@@ -56,8 +58,8 @@ public final class IoSystem {
     this.realAddresses =
         nativeIo == null ? LongUnaryOperator.identity() : frames.realAddresses(nativeIo::addressOf);
     this.staging = new Staging(frames.pageSize(), frameCount, nativeIo);
-    this.maxReadPages =
-        Math.max(1, Math.min(MAX_READ_BYTES / frames.pageSize(), frameCount / READ_DIVISOR));
+    this.frameCount = frameCount;
+    this.maxReadPages = readPagesIn(MAX_READ_BYTES);
   }
 
   /**
@@ -87,9 +89,14 @@ public final class IoSystem {
     return nativeIo == null ? IoMethod.THREADS : IoMethod.IO_URING;
   }
 
-  /** Returns the most pages of one read. */
-  public int maxReadPages() {
+  /** Returns the most pages of one read in a ring, which is also the default for any read. */
+  int maxReadPages() {
     return maxReadPages;
+  }
+
+  /** Returns the most pages of a read that may have so many bytes. */
+  int readPagesIn(int bytes) {
+    return Math.max(1, Math.min(bytes / frames.pageSize(), frameCount / READ_DIVISOR));
   }
 
   public Staging staging() {

@@ -3,6 +3,7 @@ package io.bufferpool.internal.io;
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Job;
+import java.io.File;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
@@ -106,7 +107,8 @@ final class RingChannel {
    * cache is only a copy, so it is made and ended here, and the copies of several threads run side by side.
    */
   boolean tryBegin(Transfer transfer) {
-    SharedRing shared = isWhole(transfer) ? openRing() : null;
+    SharedRing shared =
+        isWhole(transfer) && pieces(transfer) <= system.maxReadPages() ? openRing() : null;
     if (shared == null) {
       return false;
     } else if (!transfer.isWrite() && !store.isDirect() && tryReadCached(transfer)) {

@@ -82,6 +82,10 @@ public final class Staging {
   /** Returns a cleared buffer with room for so many pages, which must be given back, or null if none can be had now. */
   @Nullable
   Buffer tryTake(int wanted) {
+    if (wanted > runPages) {
+      // Such reads are slow and few, and the limit on loads ahead bounds their sum.
+      return new Buffer(ByteBuffer.allocate(wanted * pageSize), 0);
+    }
     Buffer buffer =
         wanted == 1 || spareRuns.decrementAndGet() >= 0 ? reuseOrAllocate(wanted) : null;
     if (buffer == null && wanted > 1) {
@@ -110,7 +114,7 @@ public final class Staging {
   public void giveBack(Buffer buffer) {
     if (buffer.bytes().capacity() == pageSize) {
       pages.offer(buffer);
-    } else {
+    } else if (buffer.bytes().isDirect()) {
       runs.offer(buffer);
       spareRuns.incrementAndGet();
     }

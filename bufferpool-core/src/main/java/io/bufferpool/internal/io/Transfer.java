@@ -2,6 +2,7 @@ package io.bufferpool.internal.io;
 
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Events;
+import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Transfer {
   /** The frames that a read fills. A write has none. */
-  protected final long[] frames;
+  protected long[] frames;
 
   protected int pages;
 
@@ -38,7 +39,7 @@ public abstract class Transfer {
   /**
    * Makes a transfer.
    *
-   * @param maxFrames the most pages of a read, or 0 for a write
+   * @param maxFrames room for the frames of a read, which its owner may enlarge, or 0 for a write
    */
   protected Transfer(int maxFrames) {
     this.frames = new long[maxFrames];

@@ -10,12 +10,14 @@ import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Transfer;
 import io.bufferpool.internal.memory.Frames;
+import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.stats.Counter;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Spares;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -47,23 +49,17 @@ public final class PageLoader {
   private final Partitions partitions;
   private final FrameAllocator allocator;
   private final Residents residents;
-  private final int maxRun;
   private final Spares<Run> spares = new Spares<>(KEPT_LOADS);
   private final AtomicInteger loadingAhead = new AtomicInteger();
   private final AtomicInteger scans = new AtomicInteger();
 
-  public PageLoader(Frames frames, FrameAllocator allocator, Residents residents, int maxRun) {
+  public PageLoader(Frames frames, FrameAllocator allocator, Residents residents) {
     this.frames = frames;
     this.partitions = residents.partitions();
     this.allocator = allocator;
     this.residents = residents;
-    this.maxRun = maxRun;
   }
 
-  /** Returns the most pages that one read takes. */
-  public int maxRun() {
-    return maxRun;
-  }
 
   FrameAllocator allocator() {
     return allocator;
@@ -170,6 +166,7 @@ public final class PageLoader {
   int allowance(CachedFile file) {
     int own = file.loadingAhead().get();
     int left = Math.min(headroom() + own, allocator.framesFor(file));
+    int maxRun = file.io().maxReadPages();
     int twoRuns = maxRun > 1 ? Math.min(2 * maxRun, left / 2) : 1;
     return Math.max(1, Math.max(twoRuns, left / AHEAD_DIVISOR)) - own;
   }
@@ -216,12 +213,18 @@ public final class PageLoader {
     private int node;
     private long first;
 
+    /** The pages that are read only because they lie between others. */
+    private final BitSet bridged = new BitSet();
+
     Run() {
-      super(maxRun);
+      super(1);
     }
 
     int claim(ReadStream owner, long firstPage, int maxPages) throws IOException {
       CachedFile file = owner.file();
+      if (frames.length < maxPages) {
+        frames = new long[Integer.highestOneBit(2 * maxPages - 1)];
+      }
       boolean frameless = claimFrames(owner, firstPage, maxPages);
       if (pages == 0) {
         return frameless ? NO_FRAME : 0;
@@ -230,6 +233,10 @@ public final class PageLoader {
       home = partitions.home(owner.site());
       node = owner.site().node();
       first = firstPage;
+      bridged.clear();
+      for (int index = 0; file.io().maxGap() > 0 && index < pages; index++) {
+        bridged.set(index, !owner.wants(first + index));
+      }
       position = file.extent().position(first);
       bytes = file.extent().bytesIn(first, pages);
       countAhead(file, pages);
@@ -271,11 +278,15 @@ public final class PageLoader {
       countAhead(file, -pages);
       for (int index = 0; index < pages; index++) {
         Throwable fault =
-            failure != null ? failure : tryInstall(owner, first + index, frames[index]);
-        if (fault == null) {
+            failure != null ? failure : tryInstall(owner, first + index, frames[index], bridged.get(index) ? Standing.UNPROVEN : owner.standing());
+        if (fault != null) {
+          giveUp(file, first + index, frames[index]);
+        }
+        if (bridged.get(index)) {
+          continue;
+        } else if (fault == null) {
           loaded++;
         } else {
-          giveUp(file, first + index, frames[index]);
           owner.failed(first + index, fault, failure == null || pages == 1);
         }
       }
@@ -284,7 +295,7 @@ public final class PageLoader {
       owner.ended(loaded);
     }
 
-    private @Nullable Throwable tryInstall(ReadStream owner, long page, long address) {
+    private @Nullable Throwable tryInstall(ReadStream owner, long page, long address, Standing standing) {
       CachedFile file = owner.file();
       try {
         runHooks(file, page, address);
@@ -292,7 +303,7 @@ public final class PageLoader {
         return e;
       }
       Partition homePartition = Objects.requireNonNull(home);
-      residents.installAhead(file, page, address, node, homePartition, owner.standing());
+      residents.installAhead(file, page, address, node, homePartition, standing);
       file.meter().count(homePartition.counters(), Counter.READ_AHEAD, 1);
       file.latches().releaseExclusive(page);
       return null;

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +36,16 @@ final class ReadStream {
   private final Listener listener;
   private final boolean insists;
   private final int maxRun;
+  private final int maxGap;
   private final long[] batch;
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicLong loaded = new AtomicLong();
 
   /** How many of the pages it has looked at. */
   private long seen;
+
+  /** How many pages the batch has. */
+  private int count;
 
   /** Hears what becomes of the pages. */
   interface Listener {
@@ -80,6 +85,7 @@ final class ReadStream {
     this.search = loader.allocator().newSearch(new Deadline(0), Resort.FIRST);
     this.standing = standing;
     this.maxRun = maxRun;
+    this.maxGap = file.io().maxGap();
     this.listener = listener;
     this.batch = new long[(int) Math.min(pages.count(), MAX_BATCH + maxRun)];
   }
@@ -134,12 +140,12 @@ final class ReadStream {
     long end = Math.min(limit, pages.count());
     for (boolean needed = urgent; seen < end && (needed || hasRoom()); needed = false) {
       boolean room = hasRoom();
-      int count = gather(end, room ? file.io().room() : 1);
+      count = gather(end, room ? file.io().room() : 1);
       // A read that the caller would only wait for is quickest on its own thread.
       boolean lone =
-          seen == pages.count() && !hasReadsInFlight() && count > 0 && runFrom(0, count) == count;
+          seen == pages.count() && !hasReadsInFlight() && count > 0 && batch[0] + runFrom(0) > batch[count - 1];
       try {
-        beginAll(count, needed && (!room || lone));
+        beginAll(needed && (!room || lone));
       } finally {
         file.io().submit();
       }
@@ -150,27 +156,27 @@ final class ReadStream {
   private int gather(long end, int reads) {
     int allowance = Math.min(MAX_BATCH, loader.allowance(file));
     int most = Math.min(batch.length, Math.max(1, loader.headroom()));
-    int count = 0;
+    int found = 0;
     int runs = 0;
-    for (int runLength = 0; seen < end && count < most; seen++) {
+    for (int runLength = 0; seen < end && found < most; seen++) {
       long page = pages.get(seen);
       long state = file.table().state(page);
       if (PageState.isAbsent(state)) {
-        if (count == 0 || Math.abs(page - batch[count - 1]) > 1 || runLength == maxRun) {
-          if (count > 0 && (runs >= reads || count >= allowance)) {
+        if (found == 0 || Math.abs(page - batch[found - 1]) > 1 + maxGap || runLength == maxRun) {
+          if (found > 0 && (runs >= reads || found >= allowance)) {
             break;
           }
           runs++;
           runLength = 0;
         }
-        batch[count++] = page;
+        batch[found++] = page;
         runLength++;
       }
       listener.saw(seen, state);
     }
-    Arrays.sort(batch, 0, count);
-    int distinct = Math.min(1, count);
-    for (int index = 1; index < count; index++) {
+    Arrays.sort(batch, 0, found);
+    int distinct = Math.min(1, found);
+    for (int index = 1; index < found; index++) {
       if (batch[index] != batch[distinct - 1]) {
         batch[distinct++] = batch[index];
       }
@@ -178,31 +184,50 @@ final class ReadStream {
     return distinct;
   }
 
-  private int runFrom(int index, int count) {
-    int length = 1;
-    while (length < maxRun
-        && index + length < count
-        && batch[index + length] == batch[index] + length) {
-      length++;
+  /** Returns how many pages one read should take from a page of the batch on, with any gaps that are worth bridging. */
+  private int runFrom(int index) {
+    long first = batch[index];
+    long last = first;
+    for (int next = index + 1;
+        next < count && batch[next] - first < maxRun && mayBridge(first, last, batch[next]);
+        next++) {
+      last = batch[next];
     }
-    return length;
+    return (int) (last - first + 1);
+  }
+
+  private boolean mayBridge(long first, long last, long next) {
+    return next == last + 1
+        || (next - last - 1 <= maxGap
+            && next - first < loader.allowance(file)
+            && LongStream.range(last + 1, next)
+                .allMatch(page -> PageState.isAbsent(file.table().state(page))));
+  }
+
+  /** Tells whether a page of the read that is beginning was asked for. */
+  boolean wants(long page) {
+    return Arrays.binarySearch(batch, 0, count, page) >= 0;
   }
 
   /** Once a page has got no frame, the rest of the batch is skipped, since each would search in vain. */
-  private void beginAll(int count, boolean inline) {
+  private void beginAll(boolean inline) {
     int begun = 0;
-    for (int index = 0; index < count; index += Math.max(1, begun)) {
+    for (int index = 0; index < count; ) {
+      long first = batch[index];
       try {
         file.durability().check();
         begun = begun == PageLoader.NO_FRAME
             ? begun
-            : loader.begin(this, batch[index], runFrom(index, count), inline);
+            : loader.begin(this, first, runFrom(index), inline);
         if (begun <= 0) {
-          listener.skipped(batch[index]);
+          listener.skipped(first);
         }
       } catch (IOException e) {
-        listener.failed(batch[index], e, true);
+        listener.failed(first, e, true);
         begun = PageLoader.NO_FRAME;
+      }
+      while (index < count && batch[index] < first + Math.max(1, begun)) {
+        index++;
       }
     }
   }

@@ -35,6 +35,7 @@ public final class ScanWindow implements ReadStream.Listener {
   private final Pages pages;
   private final @Nullable FrameRing ring;
   private final FrameSupply supply;
+  private final int maxRun;
   private final int maxWidth;
 
   /** For the pages in the window, by index: whether the stream found them absent. */
@@ -58,9 +59,10 @@ public final class ScanWindow implements ReadStream.Listener {
     if (ring != null) {
       ring.startOver();
     }
-    this.maxWidth = Math.min(MAX_WIDTH, maxWidth);
+    this.maxRun = file.io().maxReadPages();
+    this.maxWidth = Math.min(Math.max(MAX_WIDTH, 2 * maxRun), maxWidth);
     this.ceiling = this.maxWidth;
-    this.wanted = Math.max(FIRST_WIDTH, 2 * loader.maxRun());
+    this.wanted = Math.max(FIRST_WIDTH, 2 * maxRun);
   }
 
   @Override
@@ -68,8 +70,8 @@ public final class ScanWindow implements ReadStream.Listener {
     wasAbsent.set(bit(index), PageState.isAbsent(state));
   }
 
-  private static int bit(long index) {
-    return (int) (index % MAX_WIDTH);
+  private int bit(long index) {
+    return (int) (index % Math.max(MAX_WIDTH, maxWidth));
   }
 
   /** Waits for the page at an index if this scan is loading it, and tells whether it is there through this scan's own read. */
@@ -134,7 +136,7 @@ public final class ScanWindow implements ReadStream.Listener {
           supply,
           /* insists= */ false,
           Standing.AWAITED,
-          loader.maxRun(),
+          maxRun,
           this);
     }
     return stream;
@@ -161,7 +163,7 @@ public final class ScanWindow implements ReadStream.Listener {
   /** Returns how far the stream may look. It moves in whole steps, so that a range goes in long reads. */
   private long limit(ReadStream reads, long index) {
     int step = Math.max(
-        1, pages.isRange() ? Math.min(loader.maxRun(), width) : Math.min(LIST_STEP, width / 2));
+        1, pages.isRange() ? Math.min(maxRun, width) : Math.min(LIST_STEP, width / 2));
     long room = Math.max(0, index + width - reads.seen());
     return Math.min(pages.count(), reads.seen() + room / step * step);
   }

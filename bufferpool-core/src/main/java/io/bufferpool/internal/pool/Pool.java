@@ -210,7 +210,7 @@ final class Pool implements BufferPool {
     checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
     Residents residents = new Residents(partitions, files, frames, descriptors, writers);
     FrameAllocator allocator = new FrameAllocator(partitions, residents, eviction, placement);
-    PageLoader loader = new PageLoader(frames, allocator, residents, io.maxReadPages());
+    PageLoader loader = new PageLoader(frames, allocator, residents);
     Prefetcher prefetcher = new Prefetcher(loader, workers);
     warmRestart = new WarmRestart(partitions, prefetcher, workers, pageSize);
 

@@ -84,7 +84,8 @@ public final class PageWriter {
       write = Objects.requireNonNullElseGet(spares.poll(), Write::new);
       boolean single = end - first == 1 || !PageState.isDirty(file.table().state(first + 1));
       ByteBuffer copies = write.open(batch, first, takeBuffer(batch, single ? 1 : end - first));
-      long maxPages = Math.min(end - first, copies.capacity() / file.pageSize());
+      long maxPages = Math.min(
+          Math.min(end - first, file.io().maxWritePages()), copies.capacity() / file.pageSize());
       long lsn = LogGate.UNKNOWN;
       if (held) {
         lsn = copy(file, first, copies, 0);
