@@ -16,6 +16,12 @@ public interface AccessStats {
   /** Returns exactly how many accesses had to load their page. A scan's pages count, and new ones do not. */
   long misses();
 
+  /**
+   * Returns how many of the misses had one cause. It is an estimate for a file that is too large for a flat page table,
+   * where the pool forgets how a page left and counts a first touch.
+   */
+  long misses(MissCause cause);
+
   /** Returns how many pages were given up to make room for others. */
   long evictions();
 

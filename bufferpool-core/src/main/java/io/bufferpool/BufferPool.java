@@ -249,7 +249,7 @@ public interface BufferPool extends Closeable {
 
   /**
    * The settings of a pool. Only the size is required. Setters never block, and throw {@link
-   * IllegalArgumentException} for a value outside their range. Not thread-safe.
+   * IllegalArgumentException} for a value outside their range. Not thread-safe. Only the library implements this interface.
    */
   interface Builder {
     /** Sets the size in bytes, rounded down to whole pages. Replaces {@link #frames}. */
@@ -259,16 +259,10 @@ public interface BufferPool extends Closeable {
     Builder frames(int frames);
 
     /** Sets the most that {@link BufferPool#resize} may grow the pool to. The default is its first size. Room that is not used takes no memory. */
-    default Builder maxCapacityBytes(long bytes) {
-      throw new UnsupportedOperationException(
-          "Only the builder of BufferPool.builder() has this setting");
-    }
+    Builder maxCapacityBytes(long bytes);
 
     /** Sets whether the pool samples accesses for {@link BufferPool#advice}. Hits on about 4,096 of its pages then take the slow path. Off by default. */
-    default Builder advice(boolean enabled) {
-      throw new UnsupportedOperationException(
-          "Only the builder of BufferPool.builder() has this setting");
-    }
+    Builder advice(boolean enabled);
 
     /** Sets the page size: a power of two from 512 B to 1 MiB. The default is 8 KiB. */
     Builder pageSize(int bytes);
@@ -324,26 +318,17 @@ public interface BufferPool extends Closeable {
      * Sets how several transfers are kept in flight. The default is {@link IoMethod#AUTO}; if the system refuses
      * io_uring, {@link MemoryReport#fallbacks} then says why.
      */
-    default Builder ioMethod(IoMethod method) {
-      throw new UnsupportedOperationException(
-          "Only the builder of BufferPool.builder() has this setting");
-    }
+    Builder ioMethod(IoMethod method);
 
     /**
      * Names a file in which pages are made durable before they are written in place, so that a torn one is repaired when its file is next opened.
      * It protects the writable files whose hooks can tell a torn page, and those need no images in the log. Files are matched as by {@link BufferPool#warmUp}.
      * {@link #build} creates and locks it, or throws {@link java.io.UncheckedIOException}. By default there is none.
      */
-    default Builder doubleWrite(Path file) {
-      throw new UnsupportedOperationException(
-          "Only the builder of BufferPool.builder() has this setting");
-    }
+    Builder doubleWrite(Path file);
 
     /** As {@link #doubleWrite(Path)}, in a store. The pool closes it, unless {@link #build} throws. */
-    default Builder doubleWrite(PageStore store) {
-      throw new UnsupportedOperationException(
-          "Only the builder of BufferPool.builder() has this setting");
-    }
+    Builder doubleWrite(PageStore store);
 
     /** Sets whether threads of the pool's write dirty victims, and misses evict in batches. On by default. */
     Builder backgroundWriter(boolean enabled);

@@ -32,6 +32,7 @@ public final class FileOptions {
     boolean writeThrough;
     boolean lazyForce;
     boolean createNew;
+    boolean nodeCopies;
     OptionalInt ioDepth = OptionalInt.empty();
 
     OptionalInt largestTransfer = OptionalInt.empty();
@@ -51,6 +52,7 @@ public final class FileOptions {
       copy.largestTransfer = largestTransfer;
       copy.lazyForce = lazyForce;
       copy.createNew = createNew;
+      copy.nodeCopies = nodeCopies;
       copy.group = group;
       copy.lsnOffset = lsnOffset;
       return copy;
@@ -83,6 +85,23 @@ public final class FileOptions {
     changed.placement = Optional.empty();
     changed.node = OptionalInt.of(node);
     return new FileOptions(changed);
+  }
+
+  /**
+   * Gives each node its own copies of the pages that it reads, so that a file which all nodes read is local to each. A
+   * cursor, reader, scan or channel uses the copies of the node that it starts on. The file can then take its memory once
+   * for each node, and its store and hooks may be called for one page from several nodes at once. On one node it changes
+   * nothing. Opening fails unless the file is {@linkplain #withReadOnly read-only}, and has no placement or node of its own.
+   */
+  public FileOptions withNodeCopies(boolean nodeCopies) {
+    Values changed = values.copy();
+    changed.nodeCopies = nodeCopies;
+    return new FileOptions(changed);
+  }
+
+  /** Tells whether each node has its own copies of the file's pages. */
+  public boolean nodeCopies() {
+    return values.nodeCopies;
   }
 
   /** Adds a hook. Hooks run in the order of adding before a write, and in reverse after a read. */
@@ -279,6 +298,7 @@ public final class FileOptions {
     group().ifPresent(group -> map.put("group", group));
     map.put("lazyForce", lazyForce());
     map.put("createNew", createNew());
+    map.put("nodeCopies", nodeCopies());
     map.put("hooks", hooks());
     map.put("readOnly", readOnly());
     map.put("unlogged", unlogged());

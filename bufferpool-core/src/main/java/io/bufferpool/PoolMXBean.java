@@ -32,6 +32,9 @@ public interface PoolMXBean {
   /** Returns the misses so far. */
   long getMisses();
 
+  /** Returns the misses so far, by the name of each {@link MissCause}. */
+  Map<String, Long> getMissesByCause();
+
   /** Returns the evictions so far. */
   long getEvictions();
 
@@ -64,6 +67,9 @@ public interface PoolMXBean {
 
   /** Returns how many reads and writes are in flight. */
   long getTransfersInFlight();
+
+  /** Returns how many pages were read ahead. */
+  long getPagesReadAhead();
 
   /** Returns how many pages were read ahead and never used. */
   long getPagesReadAheadUnused();

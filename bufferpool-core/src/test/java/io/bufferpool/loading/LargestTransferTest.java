@@ -104,6 +104,7 @@ class LargestTransferTest {
     file.flush();
     assertEquals(4, store.count(MemoryStore.Op.READ));
     assertEquals(4, store.count(MemoryStore.Op.WRITE));
-    assertRefused(IllegalArgumentException.class, () -> LARGE.withLargestTransfer(0), "largestTransfer=0");
+    assertRefused(
+        IllegalArgumentException.class, () -> LARGE.withLargestTransfer(0), "largestTransfer=0");
   }
 }

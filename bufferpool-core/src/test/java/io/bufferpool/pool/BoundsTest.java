@@ -119,7 +119,7 @@ class BoundsTest {
       assertTrue(
           looks.getMean() * looks.getTotalCount() < 1000 * 10_000,
           looks.getMean() + " " + looks.getTotalCount());
-      assertTrue(threads.get() <= 64);
+      assertTrue(threads.get() <= 64, threads + " threads");
     }
   }
 

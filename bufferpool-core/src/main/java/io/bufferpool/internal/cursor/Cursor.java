@@ -1,5 +1,6 @@
 package io.bufferpool.internal.cursor;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.PageCursor;
 import io.bufferpool.internal.load.PageLoader;
 import io.bufferpool.internal.memory.Memory;
@@ -155,9 +156,10 @@ public class Cursor implements PageCursor, HitPath.Visitor {
     return true;
   }
 
-  /** Tells whether this cursor has itself just loaded the page that it moves to, so that it is no hit. */
-  boolean hasLoadedAhead() {
-    return false;
+  /** Returns why the page that it is moving to was absent, if its own read ahead has loaded that page. */
+  @Nullable
+  MissCause loadedAhead() {
+    return null;
   }
 
   // Each fast move stores what it can before it asks the table, so that few values have to stay in

@@ -2,6 +2,7 @@ package io.bufferpool.internal.cursor;
 
 import static io.bufferpool.internal.cursor.Cursor.CLOSED;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.evict.FrameAllocator;
 import io.bufferpool.internal.evict.FrameSupply;
 import io.bufferpool.internal.file.CachedFile;
@@ -69,7 +70,7 @@ abstract class RangeCursor extends Cursor {
       reads.prepare(target, end);
       return OutOfLine.moveIfInside(this, target, access);
     } finally {
-      reads.loaded = false;
+      reads.loaded = null;
     }
   }
 
@@ -77,13 +78,12 @@ abstract class RangeCursor extends Cursor {
     private final PageLoader loader = entrance.slow.loader;
     private final FrameAllocator allocator = entrance.slow.allocator;
     private final int maxRun = entrance.file.io().maxReadPages();
-    private final FrameSupply ring =
-        allocator.newRing(RING_RUNS * maxRun + Streak.MAX_STEP_BACK);
+    private final FrameSupply ring = allocator.newRing(RING_RUNS * maxRun + Streak.MAX_STEP_BACK);
     private @Nullable ScanWindow window;
     private long first;
     private long next;
     private long end;
-    private boolean loaded;
+    private @Nullable MissCause loaded;
 
     boolean continuesAt(long target) {
       return window != null && target == next && target < end;
@@ -129,8 +129,8 @@ abstract class RangeCursor extends Cursor {
   }
 
   @Override
-  final boolean hasLoadedAhead() {
-    return ahead != null && ahead.loaded;
+  final @Nullable MissCause loadedAhead() {
+    return ahead == null ? null : ahead.loaded;
   }
 
   @Override

@@ -1,9 +1,8 @@
 package io.bufferpool.internal.cursor;
 
 import static io.bufferpool.internal.cursor.Cursor.CLOSED;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.PageScan;
 import io.bufferpool.Placement;
 import io.bufferpool.Ring;
@@ -43,7 +42,7 @@ public final class Scan extends Cursor implements PageScan {
   private Pages pages;
   private ScanWindow window;
   private long step;
-  private boolean loadedAhead;
+  private @Nullable MissCause loadedAhead;
   private boolean underWay = true;
 
   /** Makes a scan. For one that appends, only the count of the pages matters. */
@@ -111,7 +110,8 @@ public final class Scan extends Cursor implements PageScan {
   }
 
   @Override
-  boolean hasLoadedAhead() {
+  @Nullable
+  MissCause loadedAhead() {
     return loadedAhead;
   }
 
@@ -130,7 +130,7 @@ public final class Scan extends Cursor implements PageScan {
       try {
         visit(pages.get(step));
       } finally {
-        loadedAhead = false;
+        loadedAhead = null;
       }
     }
     step++;
@@ -139,7 +139,8 @@ public final class Scan extends Cursor implements PageScan {
 
   private void visit(long target) throws IOException {
     // The hit path would count a hit for the evictor, which a ring must not.
-    if (loadedAhead || (ring != null && !PageState.isAtTop(entrance.file.table().state(target)))) {
+    if (loadedAhead != null
+        || (ring != null && !PageState.isAtTop(entrance.file.table().state(target)))) {
       if (!OutOfLine.moveIfInside(
           this, target, kind == Kind.READ ? Access.SHARED : Access.EXCLUSIVE)) {
         throw entrance.file.outside(target);

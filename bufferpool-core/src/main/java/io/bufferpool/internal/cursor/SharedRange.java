@@ -3,6 +3,7 @@ package io.bufferpool.internal.cursor;
 import io.bufferpool.PageScan;
 import io.bufferpool.ParallelScan;
 import io.bufferpool.internal.evict.Partitions;
+import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.load.Pages;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
@@ -12,6 +13,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,7 @@ public final class SharedRange implements ParallelScan {
   private static final int MAX_RUN = 1024;
   private static final int RUNS = 64;
 
-  private final Entrance entrance;
+  private final Supplier<Entrance> entrances;
   private final Partitions partitions;
   private final long count;
   private final long end;
@@ -36,17 +38,20 @@ public final class SharedRange implements ParallelScan {
   private long nextAbsent;
   private int nextResident;
 
-  public SharedRange(Entrance entrance, Partitions partitions, long from, long to) {
-    this.entrance = entrance;
+  /** Makes one whose workers each get their entrance from a supplier, on their own threads. */
+  public SharedRange(Supplier<Entrance> entrances, Partitions partitions, long from, long to) {
+    this.entrances = entrances;
     this.partitions = partitions;
     this.count = to - from;
     this.end = to;
     this.nextAbsent = from;
-    PageTable table = entrance.file.table();
+    CachedFile file = entrances.get().file;
+    PageTable table = file.table();
+    boolean everywhere = file.options().nodeCopies() && file.homeNode() >= 0;
     LongStream.Builder all = LongStream.builder();
     Map<Integer, LongStream.Builder> lists = new TreeMap<>();
     for (long page = table.nextPage(from);
-        page != PageTable.NONE && page < to;
+        page != PageTable.NONE && page < to && !everywhere;
         page = table.nextPage(page + 1)) {
       if (PageState.isResident(table.state(page))) {
         all.add(page);
@@ -70,6 +75,7 @@ public final class SharedRange implements ParallelScan {
 
   @Override
   public PageScan join() {
+    Entrance entrance = entrances.get();
     entrance.checkOpen();
     return new Scan(entrance, this, count);
   }
@@ -77,7 +83,7 @@ public final class SharedRange implements ParallelScan {
   /** Returns the calling thread's next pages, or null if none are left. */
   @Nullable
   Pages take() {
-    return take(partitions.all().get(partitions.sites().current().home()).node());
+    return take(partitions.nodeOfCaller());
   }
 
   private synchronized @Nullable Pages take(int node) {

@@ -7,6 +7,7 @@ import static io.bufferpool.internal.cursor.Cursor.EXCLUSIVE;
 import static io.bufferpool.internal.cursor.Cursor.PEEKING;
 import static io.bufferpool.internal.cursor.Cursor.STALE;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.PoolExhaustedException;
 import io.bufferpool.internal.evict.FrameAllocator;
 import io.bufferpool.internal.evict.FrameSearch;
@@ -337,8 +338,9 @@ public final class SlowPath {
       cursor.row = slots.row(sites.likely().index(), (int) Host.random());
     }
     observer.arrived(cursor);
-    if (cursor.hasLoadedAhead()) {
-      file.meter().countHere(Counter.MISSES, 1);
+    MissCause loaded = cursor.loadedAhead();
+    if (loaded != null) {
+      file.meter().countHere(Counter.misses(loaded), 1);
     } else if (--cursor.countdown <= 0) {
       batches.ended(cursor);
       cursor.publishHits();

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.evict;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.support.LongQueue;
 import io.bufferpool.internal.table.PageState;
@@ -100,6 +101,9 @@ abstract class Candidates {
     int plain = Math.max(Math.min(frames / 32, SMALL_CREDIT), frames / 64);
     return Math.min(MAX_CREDIT, file.isRepairable() ? frames / 5 : plain);
   }
+
+  /** Returns what the next miss of an evicted page is put down to. */
+  abstract MissCause cause();
 
   /** Returns how many frames there are to choose from. */
   abstract int frames();

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.evict;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.WriteCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.Group;
@@ -135,7 +136,7 @@ public final class EvictionLoop {
           }
           free = writeIfOwn();
         }
-        if (!free || !residents.tryEvict(probe, taker)) {
+        if (!free || !residents.tryEvict(probe, taker, from.cause())) {
           passedOver++;
         } else if (frame == Partition.NO_FRAME) {
           frame = probe.address();
@@ -165,7 +166,7 @@ public final class EvictionLoop {
       startWriter();
       return Partition.NO_FRAME;
     }
-    return residents.tryEvict(probe, taker) ? probe.address() : Partition.NO_FRAME;
+    return residents.tryEvict(probe, taker, from.cause()) ? probe.address() : Partition.NO_FRAME;
   }
 
   /**
@@ -178,7 +179,8 @@ public final class EvictionLoop {
       throws IOException {
     return !probe.isProtectedFrom(taker)
         && (!probe.isDirty() || write(runPages, cause))
-        && residents.tryEvict(probe, taker);
+        && residents.tryEvict(
+            probe, taker, cause == WriteCause.RING ? MissCause.RING : MissCause.POOL_SIZE);
   }
 
   /** Hands the page to its file's writer, if that has credit, and tells whether it did. */

@@ -16,7 +16,6 @@ import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,7 +158,7 @@ public final class FrameAllocator implements FrameSupply {
    */
   @Override
   public long take(CachedFile file, long page, FrameSearch search) throws IOException {
-    return take(file, page, file.options().placement().orElse(poolPlacement), search);
+    return take(file, page, file.placement(poolPlacement), search);
   }
 
   /** As {@link #take}, by another placement than the file's, unless it has a fixed node. */
@@ -169,10 +168,11 @@ public final class FrameAllocator implements FrameSupply {
         && !search.allows(Resort.LAST)) {
       return Partition.NO_FRAME;
     }
-    OptionalInt node = file.options().node();
-    Placement placement = node.isPresent() ? Placement.LOCAL_ONLY : wanted;
-    Partition first = firstChoice(
-        placement, node.isPresent() ? partitions.sites().of(node.getAsInt()) : search.site());
+    int node = file.homeNode();
+    Placement placement =
+        node < 0 || wanted == Placement.LOCAL_ONLY ? wanted : file.placement(wanted);
+    Partition first =
+        firstChoice(placement, node < 0 ? search.site() : partitions.sites().of(node));
     long address = Partition.NO_FRAME;
     if (line.isStarving()) {
       search.loop().start(file, null); // It gets no look before those that are waiting.

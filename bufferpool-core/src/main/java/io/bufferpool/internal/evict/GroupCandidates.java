@@ -1,5 +1,6 @@
 package io.bufferpool.internal.evict;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.file.Group;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.support.LongQueue;
@@ -31,6 +32,11 @@ final class GroupCandidates extends Candidates {
       lapLeft = group.pages();
     }
     return this;
+  }
+
+  @Override
+  MissCause cause() {
+    return MissCause.GROUP_MAXIMUM;
   }
 
   @Override

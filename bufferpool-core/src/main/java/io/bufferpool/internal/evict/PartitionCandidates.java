@@ -1,5 +1,6 @@
 package io.bufferpool.internal.evict;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.policy.Evictor;
 import io.bufferpool.internal.policy.Marks;
 import io.bufferpool.internal.stats.Distribution;
@@ -31,6 +32,11 @@ final class PartitionCandidates extends Candidates {
       lapLeft = target.frames();
     }
     return this;
+  }
+
+  @Override
+  MissCause cause() {
+    return MissCause.POOL_SIZE;
   }
 
   @Override

@@ -44,6 +44,16 @@ public final class Partitions {
     return cleaned;
   }
 
+  /** Returns the nodes that have partitions. */
+  public List<Integer> nodes() {
+    return Arrays.stream(all).map(Partition::node).distinct().toList();
+  }
+
+  /** Returns the node whose memory serves the calling thread. */
+  public int nodeOfCaller() {
+    return home(sites.current()).node();
+  }
+
   public Sites sites() {
     return sites;
   }

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.evict;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.file.FileTable;
 import io.bufferpool.internal.file.Group;
@@ -206,7 +207,7 @@ public final class Residents {
 
   /** Evicts a clean page if its state is still as found and nothing protects it. The caller then owns the frame.
    * @param taker the group that wants the frame, if any */
-  boolean tryEvict(FrameProbe victim, @Nullable Group taker) {
+  boolean tryEvict(FrameProbe victim, @Nullable Group taker, MissCause cause) {
     Group group = victim.file().group();
     Group losing = group == null || group.equals(taker) ? null : group;
     if (victim.file().isPinned(victim.page()) || (losing != null && !losing.tryLeave())) {
@@ -220,7 +221,7 @@ public final class Residents {
         victim.release();
         return false;
       }
-      evict(victim);
+      evict(victim, cause);
       return true;
     } finally {
       if (losing != null) {
@@ -229,14 +230,14 @@ public final class Residents {
     }
   }
 
-  private void evict(FrameProbe victim) {
+  private void evict(FrameProbe victim, MissCause cause) {
     assert !PageState.isUnwritten(victim.state()) : "invariant 7: only a clean page is evicted";
     if (!PageState.isUntouched(victim.state())) {
       long key = victim.file().key(victim.page());
       history.evicted(key);
       victim.partition().evictor().evicted(key, victim.partition().note(victim.frame()));
     }
-    remove(victim.file(), victim.page(), victim.address());
+    remove(victim.file(), victim.page(), victim.address(), cause);
     victim.file().meter().count(victim.partition().counters(), Counter.EVICTIONS, 1);
   }
 
@@ -283,8 +284,8 @@ public final class Residents {
   }
 
   /** Takes an idle page out of its frame, dirty or not. The caller then owns the frame. */
-  private void remove(CachedFile file, long page, long address) {
-    long last = file.remove(page);
+  private void remove(CachedFile file, long page, long address, MissCause cause) {
+    long last = file.remove(page, cause);
     Partition partition = partitions.of(address);
     partition.usageChanged(partition.frame(address), PageState.usage(last), 0);
     enter(file, address, false);
@@ -300,7 +301,7 @@ public final class Residents {
   /** Takes an idle page out of its frame, dirty or not, and frees the frame. */
   public void drop(CachedFile file, long page) {
     long address = file.table().address(page);
-    remove(file, page, address);
+    remove(file, page, address, MissCause.FIRST_TOUCH);
     free(address);
     file.meter().counters().add(Counter.DROPS, 1);
   }

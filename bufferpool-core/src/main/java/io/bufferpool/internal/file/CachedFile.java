@@ -2,7 +2,9 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.FileChangedException;
 import io.bufferpool.FileOptions;
+import io.bufferpool.MissCause;
 import io.bufferpool.PageStore;
+import io.bufferpool.Placement;
 import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.io.IoQueue;
@@ -20,6 +22,7 @@ import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageState;
 import io.bufferpool.internal.table.PageTable;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,7 @@ public final class CachedFile {
   private final HoldTracker holds;
   private final long timeoutNanos;
   private final int id;
+  private final int homeNode;
   private final Extent extent;
   private final PageStore store;
   private final FileOptions options;
@@ -52,6 +56,7 @@ public final class CachedFile {
   private final AtomicInteger loadingAhead = new AtomicInteger();
 
   // Set while the file is being opened.
+  private volatile List<CachedFile> copies = List.of(this);
   private volatile boolean repairable;
   private volatile long lsnAtOpen;
 
@@ -60,6 +65,8 @@ public final class CachedFile {
   CachedFile(
       int id,
       long serial,
+      @Nullable CachedFile original,
+      int homeNode,
       PageStore store,
       long size,
       FileOptions options,
@@ -84,7 +91,10 @@ public final class CachedFile {
     this.table = latches.table();
     this.latches = latches;
     this.durability = new Durability(store, this::timedForce, !options.readOnly());
-    this.io = new IoQueue(ioSystem, store, size, options, meter.counters());
+    this.homeNode = homeNode;
+    this.io = original != null
+        ? original.io
+        : new IoQueue(ioSystem, store, size, options, meter.counters());
 
     this.dirty = new DirtySet(table);
     this.hooks = new Hooks(options.hooks(), 1 << pageShift);
@@ -97,6 +107,39 @@ public final class CachedFile {
   /** Returns its number among the open files, which is reused after it closes. */
   public int id() {
     return id;
+  }
+
+  /** Returns the node where its pages go whoever asks for them, or -1. */
+  public int homeNode() {
+    return homeNode;
+  }
+
+  /** Returns the rule that places its pages, given the pool's. */
+  public Placement placement(Placement ofPool) {
+    if (homeNode < 0) {
+      return options.placement().orElse(ofPool);
+    }
+    // A node's copies may spill over, as the pages of its only reader would.
+    return options.nodeCopies() ? Placement.LOCAL_FIRST : Placement.LOCAL_ONLY;
+  }
+
+  /** Returns this file, and then the other nodes' copies of it. Each has a table of its own, and all share one queue. */
+  public List<CachedFile> copies() {
+    return copies;
+  }
+
+  void setCopies(List<CachedFile> all) {
+    copies = List.copyOf(all);
+  }
+
+  /** Returns the place among the copies of the one that a node uses. */
+  public int copyFor(int node) {
+    List<CachedFile> all = copies;
+    int index = all.size() - 1;
+    while (index > 0 && all.get(index).homeNode != node) {
+      index--;
+    }
+    return index;
   }
 
   public Extent extent() {
@@ -131,7 +174,12 @@ public final class CachedFile {
 
   /** Makes a claimed or seized page absent, and returns its last state. */
   public long remove(long page) {
-    long last = latches.remove(page);
+    return remove(page, MissCause.FIRST_TOUCH);
+  }
+
+  /** The same for a page whose next miss will have a cause. */
+  public long remove(long page, MissCause cause) {
+    long last = latches.remove(page, cause);
     if (group != null) {
       group.count(-1);
     }

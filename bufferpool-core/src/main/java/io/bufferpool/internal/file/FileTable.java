@@ -10,6 +10,7 @@ import io.bufferpool.internal.table.FlatBudget;
 import io.bufferpool.internal.table.Latches;
 import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.table.ReaderSlots;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -66,8 +67,36 @@ public final class FileTable {
     return id < current.length() ? current.get(id) : null;
   }
 
+  /**
+   * Adds a file, with a copy for each further node if its options ask for that.
+   *
+   * @param nodes those that have partitions
+   */
   public synchronized CachedFile add(
-      PageStore store, long size, FileOptions options, @Nullable Group group) {
+      PageStore store, long size, FileOptions options, @Nullable Group group, List<Integer> nodes) {
+    List<Integer> homes = options.nodeCopies() && nodes.size() > 1
+        ? nodes
+        : List.of(options.node().orElse(-1));
+    List<CachedFile> all = new ArrayList<>();
+    try {
+      for (int home : homes) {
+        all.add(add(all.isEmpty() ? null : all.get(0), home, store, size, options, group));
+      }
+    } catch (RuntimeException | Error e) {
+      all.forEach(this::remove);
+      throw e;
+    }
+    all.get(0).setCopies(all);
+    return all.get(0);
+  }
+
+  private CachedFile add(
+      @Nullable CachedFile original,
+      int home,
+      PageStore store,
+      long size,
+      FileOptions options,
+      @Nullable Group group) {
     int id = usedIds.nextClearBit(0);
     if (id == files.length()) {
       var larger = new AtomicReferenceArray<@Nullable CachedFile>(2 * id);
@@ -80,6 +109,8 @@ public final class FileTable {
     CachedFile file = new CachedFile(
         id,
         ++opened,
+        original,
+        home,
         store,
         size,
         options,
@@ -109,8 +140,9 @@ public final class FileTable {
         .toList();
   }
 
-  /** Forgets a file that has no resident pages. */
+  /** Forgets a file that has no resident pages, with its copies. */
   public synchronized void remove(CachedFile file) {
+    file.copies().stream().skip(1).forEach(this::remove);
     file.io().countDepth(-1);
     promises.unkeep(file, 0, Long.MAX_VALUE);
     promises.removeFromSets(file, Long.MAX_VALUE);

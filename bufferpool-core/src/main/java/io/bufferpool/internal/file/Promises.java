@@ -1,6 +1,7 @@
 package io.bufferpool.internal.file;
 
 import io.bufferpool.PoolExhaustedException;
+import java.util.List;
 
 /**
  * The one budget for the frames that cannot be evicted. Minimums of groups and kept pages may have seven eighths of the
@@ -79,13 +80,15 @@ public final class Promises {
     group.setLimits(minPages, maxPages);
   }
 
-  public synchronized void keep(CachedFile file, long from, long to) {
+  /** Keeps a range in every copy of a file, or in none. They all keep the same pages. */
+  public synchronized void keep(List<CachedFile> copies, long from, long to) {
+    CachedFile file = copies.get(0);
     if (file.extent().isClosing()) {
       throw file.closed();
     }
     if (from < to) {
-      addKept(file, to - from - file.kept().countIn(from, to));
-      file.kept().add(from, to);
+      addKept(file, copies.size() * (to - from - file.kept().countIn(from, to)));
+      copies.forEach(copy -> copy.kept().add(from, to));
     }
   }
 

@@ -71,7 +71,8 @@ public final class IoQueue {
     OptionalInt largest = options.largestTransfer();
     this.maxReadPages =
         largest.isPresent() ? system.readPagesIn(largest.getAsInt()) : system.maxReadPages();
-    this.maxWritePages = Math.max(1, largest.orElse(Integer.MAX_VALUE) / system.frames().pageSize());
+    this.maxWritePages =
+        Math.max(1, largest.orElse(Integer.MAX_VALUE) / system.frames().pageSize());
     this.maxGap = largest.isPresent() ? maxReadPages / GAP_DIVISOR : 0;
     this.strict = options.ioDepth().isPresent();
     this.asynchronous = store.isAsynchronous();

@@ -8,7 +8,6 @@ import io.bufferpool.internal.spi.Platform;
 import io.bufferpool.internal.stats.Events;
 import io.bufferpool.internal.stats.Ledger;
 import io.bufferpool.internal.support.Workers;
-import java.io.File;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

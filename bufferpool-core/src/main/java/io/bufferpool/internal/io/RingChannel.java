@@ -3,7 +3,6 @@ package io.bufferpool.internal.io;
 import io.bufferpool.internal.spi.NativeIo;
 import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Job;
-import java.io.File;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;

@@ -2,7 +2,6 @@ package io.bufferpool.internal.io;
 
 import io.bufferpool.internal.stats.Counters;
 import io.bufferpool.internal.stats.Events;
-import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,6 +2,8 @@ package io.bufferpool.internal.jmx;
 
 import io.bufferpool.FileGroup;
 import io.bufferpool.FileGroupMXBean;
+import io.bufferpool.MissCause;
+import java.util.Map;
 
 /** A group in JMX. */
 final class GroupBean implements FileGroupMXBean {
@@ -49,5 +51,25 @@ final class GroupBean implements FileGroupMXBean {
   @Override
   public long getWrites() {
     return group.stats().writes();
+  }
+
+  @Override
+  public Map<String, Long> getMissesByCause() {
+    return PoolBean.byName(MissCause.values(), group.stats()::misses);
+  }
+
+  @Override
+  public Map<String, Long> getMedianLatencyNanos() {
+    return PoolBean.latencies(group.stats(), 50);
+  }
+
+  @Override
+  public Map<String, Long> getP99LatencyNanos() {
+    return PoolBean.latencies(group.stats(), 99);
+  }
+
+  @Override
+  public void setLimits(long minBytes, long maxBytes) {
+    group.setLimits(minBytes, maxBytes);
   }
 }

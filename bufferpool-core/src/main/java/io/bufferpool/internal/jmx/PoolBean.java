@@ -1,7 +1,9 @@
 package io.bufferpool.internal.jmx;
 
+import io.bufferpool.AccessStats;
 import io.bufferpool.BufferPool;
 import io.bufferpool.FileGroup;
+import io.bufferpool.MissCause;
 import io.bufferpool.Operation;
 import io.bufferpool.PoolMXBean;
 import io.bufferpool.PoolMemoryException;
@@ -147,6 +149,16 @@ public final class PoolBean implements PoolMXBean {
   }
 
   @Override
+  public Map<String, Long> getMissesByCause() {
+    return byName(MissCause.values(), stats()::misses);
+  }
+
+  @Override
+  public long getPagesReadAhead() {
+    return stats().pagesReadAhead();
+  }
+
+  @Override
   public long getEvictions() {
     return stats().evictions();
   }
@@ -183,12 +195,12 @@ public final class PoolBean implements PoolMXBean {
 
   @Override
   public Map<String, Long> getMedianLatencyNanos() {
-    return latencies(50);
+    return latencies(stats(), 50);
   }
 
   @Override
   public Map<String, Long> getP99LatencyNanos() {
-    return latencies(99);
+    return latencies(stats(), 99);
   }
 
   @Override
@@ -211,15 +223,14 @@ public final class PoolBean implements PoolMXBean {
     return fallbacks;
   }
 
-  private Map<String, Long> latencies(double percentile) {
-    PoolStats stats = stats();
+  static Map<String, Long> latencies(AccessStats stats, double percentile) {
     return byName(Operation.values(), operation -> {
       Histogram nanos = stats.latencyNanos(operation);
       return nanos.getTotalCount() == 0 ? 0 : nanos.getValueAtPercentile(percentile);
     });
   }
 
-  private static <E extends Enum<E>> Map<String, Long> byName(E[] keys, ToLongFunction<E> value) {
+  static <E extends Enum<E>> Map<String, Long> byName(E[] keys, ToLongFunction<E> value) {
     return Arrays.stream(keys).collect(Collectors.toMap(Enum::name, value::applyAsLong));
   }
 }

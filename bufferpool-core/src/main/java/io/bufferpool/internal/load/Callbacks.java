@@ -4,19 +4,20 @@ import io.bufferpool.internal.support.Host;
 import io.bufferpool.internal.support.Job;
 import io.bufferpool.internal.support.Workers;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Completes users' futures on the pool's threads. Their callbacks may block, even on each other. So one thread runs
- * them in turn, and another is added only when none has begun for a while. Those others are beyond the pool's bound.
+ * them in turn, and another is added only when none has begun for a while. It may pass the pool's bound only while a callback is waiting, and not merely slow.
  */
 final class Callbacks extends Job {
   private static final long PATIENCE_NANOS = 10_000_000;
 
   private final Workers workers;
   private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger running = new AtomicInteger();
+  private final Set<Thread> running = ConcurrentHashMap.newKeySet();
   private final Job inTurn;
   private volatile long lastBegan;
 
@@ -36,7 +37,7 @@ final class Callbacks extends Job {
   void run(Runnable completion) {
     waiting.add(completion);
     // Pairs with drain: either this sees a callback running, or its thread sees this one waiting.
-    if (!inTurn.wake() || (running.get() > 0 && !wake())) {
+    if (!inTurn.wake() || (!running.isEmpty() && !wake())) {
       drain();
     }
   }
@@ -44,12 +45,12 @@ final class Callbacks extends Job {
   private void drain() {
     for (Runnable next = waiting.poll(); next != null; next = waiting.poll()) {
       lastBegan = Host.nanoTime();
-      running.incrementAndGet();
+      running.add(Thread.currentThread());
       if (!waiting.isEmpty()) {
         wake();
       }
       next.run();
-      running.decrementAndGet();
+      running.remove(Thread.currentThread());
     }
   }
 
@@ -57,17 +58,23 @@ final class Callbacks extends Job {
   @Override
   protected long step() {
     long left = lastBegan + PATIENCE_NANOS - Host.nanoTime();
-    if (waiting.isEmpty() || running.get() == 0) {
+    if (waiting.isEmpty() || running.isEmpty()) {
       return Host.FOREVER;
     } else if (left <= 0) {
-      workers.allow(1);
+      int beyond = running.stream().anyMatch(Callbacks::isWaiting) ? 1 : 0;
+      workers.allow(beyond);
       workers.queue(() -> {
         drain();
-        workers.allow(-1);
+        workers.allow(-beyond);
       });
       lastBegan = Host.nanoTime();
       return PATIENCE_NANOS;
     }
     return left;
+  }
+
+  private static boolean isWaiting(Thread thread) {
+    Thread.State state = thread.getState();
+    return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
   }
 }

@@ -57,7 +57,14 @@ final class LoadJob implements ReadStream.Listener {
     this.patience = file.deadline();
     this.pages = pages;
     this.stream = new ReadStream(
-        loader, file, pages, supply, /* insists= */ false, standing, file.io().maxReadPages(), this);
+        loader,
+        file,
+        pages,
+        supply,
+        /* insists= */ false,
+        standing,
+        file.io().maxReadPages(),
+        this);
   }
 
   @Override

@@ -16,6 +16,7 @@ import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Failures;
 import io.bufferpool.internal.support.Spares;
+import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Objects;
@@ -59,7 +60,6 @@ public final class PageLoader {
     this.allocator = allocator;
     this.residents = residents;
   }
-
 
   FrameAllocator allocator() {
     return allocator;
@@ -122,6 +122,7 @@ public final class PageLoader {
   public boolean load(CachedFile file, long page, boolean read, Miss miss) throws IOException {
     FrameSearch search = miss.search;
     search.setSite(partitions.sites().current());
+    Counter misses = Counter.misses(PageState.missCause(file.table().state(page)));
     if (!file.claim(page)) {
       return false;
     }
@@ -140,7 +141,7 @@ public final class PageLoader {
       }
       residents.install(file, page, address, search);
       installed = true;
-      file.meter().count(partitions.home(search.site()).counters(), Counter.MISSES, read ? 1 : 0);
+      file.meter().count(partitions.home(search.site()).counters(), misses, read ? 1 : 0);
       return true;
     } finally {
       if (!installed) {
@@ -277,16 +278,19 @@ public final class PageLoader {
       int loaded = 0;
       countAhead(file, -pages);
       for (int index = 0; index < pages; index++) {
-        Throwable fault =
-            failure != null ? failure : tryInstall(owner, first + index, frames[index], bridged.get(index) ? Standing.UNPROVEN : owner.standing());
+        Throwable fault = failure != null
+            ? failure
+            : tryInstall(
+                owner,
+                first + index,
+                frames[index],
+                bridged.get(index) ? Standing.UNPROVEN : owner.standing());
         if (fault != null) {
           giveUp(file, first + index, frames[index]);
         }
-        if (bridged.get(index)) {
-          continue;
-        } else if (fault == null) {
-          loaded++;
-        } else {
+        if (fault == null) {
+          loaded += bridged.get(index) ? 0 : 1;
+        } else if (!bridged.get(index)) {
           owner.failed(first + index, fault, failure == null || pages == 1);
         }
       }
@@ -295,7 +299,8 @@ public final class PageLoader {
       owner.ended(loaded);
     }
 
-    private @Nullable Throwable tryInstall(ReadStream owner, long page, long address, Standing standing) {
+    private @Nullable Throwable tryInstall(
+        ReadStream owner, long page, long address, Standing standing) {
       CachedFile file = owner.file();
       try {
         runHooks(file, page, address);

@@ -142,8 +142,10 @@ final class ReadStream {
       boolean room = hasRoom();
       count = gather(end, room ? file.io().room() : 1);
       // A read that the caller would only wait for is quickest on its own thread.
-      boolean lone =
-          seen == pages.count() && !hasReadsInFlight() && count > 0 && batch[0] + runFrom(0) > batch[count - 1];
+      boolean lone = seen == pages.count()
+          && !hasReadsInFlight()
+          && count > 0
+          && batch[0] + runFrom(0) > batch[count - 1];
       try {
         beginAll(needed && (!room || lone));
       } finally {

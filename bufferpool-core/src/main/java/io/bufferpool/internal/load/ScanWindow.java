@@ -1,5 +1,6 @@
 package io.bufferpool.internal.load;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.evict.FrameRing;
 import io.bufferpool.internal.evict.FrameSupply;
 import io.bufferpool.internal.file.CachedFile;
@@ -7,7 +8,6 @@ import io.bufferpool.internal.policy.Standing;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.Stack;
 import io.bufferpool.internal.table.PageState;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +38,8 @@ public final class ScanWindow implements ReadStream.Listener {
   private final int maxRun;
   private final int maxWidth;
 
-  /** For the pages in the window, by index: whether the stream found them absent. */
-  private final BitSet wasAbsent = new BitSet();
+  /** For the pages in the window, by index: why the stream found them absent, or null if it did not. */
+  private @Nullable MissCause[] absences = {};
 
   private @Nullable ReadStream stream;
   private int width;
@@ -67,15 +67,19 @@ public final class ScanWindow implements ReadStream.Listener {
 
   @Override
   public void saw(long index, long state) {
-    wasAbsent.set(bit(index), PageState.isAbsent(state));
+    absences[place(index)] = PageState.isAbsent(state) ? PageState.missCause(state) : null;
   }
 
-  private int bit(long index) {
-    return (int) (index % Math.max(MAX_WIDTH, maxWidth));
+  private boolean wasAbsent(long index) {
+    return absences[place(index)] != null;
   }
 
-  /** Waits for the page at an index if this scan is loading it, and tells whether it is there through this scan's own read. */
-  public boolean prepare(long index) {
+  private int place(long index) {
+    return (int) (index % absences.length);
+  }
+
+  /** Waits for the page at an index if this scan is loading it, and returns why it was absent if it is there through this scan's own read. */
+  public @Nullable MissCause prepare(long index) {
     long page = pages.get(index);
     boolean own = false;
     if (width > 0
@@ -86,7 +90,7 @@ public final class ScanWindow implements ReadStream.Listener {
     if (ring != null) {
       loader.residents().stopAwaiting(file, page, true);
     }
-    return own;
+    return own ? absences[place(index)] : null;
   }
 
   private boolean follow(long index, long page) {
@@ -96,13 +100,11 @@ public final class ScanWindow implements ReadStream.Listener {
     if (ring != null) {
       ring.setStepsMade(index);
     }
-    if (index == reads.seen()
-        ? PageState.isAbsent(file.table().state(page))
-        : wasAbsent.get(bit(index))) {
+    if (index == reads.seen() ? PageState.isAbsent(file.table().state(page)) : wasAbsent(index)) {
       width = Math.min(Math.min(wanted, ceiling), loader.framesForEachScan());
     }
     topUp(reads, index);
-    if (index == reads.seen() || !wasAbsent.get(bit(index))) {
+    if (index == reads.seen() || !wasAbsent(index)) {
       width = Math.max(0, width - 1);
       return false;
     }
@@ -129,15 +131,9 @@ public final class ScanWindow implements ReadStream.Listener {
 
   private ReadStream open() {
     if (stream == null) {
+      absences = new MissCause[(int) Math.min(pages.count(), maxWidth + 1)];
       stream = new ReadStream(
-          loader,
-          file,
-          pages,
-          supply,
-          /* insists= */ false,
-          Standing.AWAITED,
-          maxRun,
-          this);
+          loader, file, pages, supply, /* insists= */ false, Standing.AWAITED, maxRun, this);
     }
     return stream;
   }
@@ -162,8 +158,8 @@ public final class ScanWindow implements ReadStream.Listener {
 
   /** Returns how far the stream may look. It moves in whole steps, so that a range goes in long reads. */
   private long limit(ReadStream reads, long index) {
-    int step = Math.max(
-        1, pages.isRange() ? Math.min(maxRun, width) : Math.min(LIST_STEP, width / 2));
+    int step =
+        Math.max(1, pages.isRange() ? Math.min(maxRun, width) : Math.min(LIST_STEP, width / 2));
     long room = Math.max(0, index + width - reads.seen());
     return Math.min(pages.count(), reads.seen() + room / step * step);
   }
@@ -173,7 +169,7 @@ public final class ScanWindow implements ReadStream.Listener {
     for (long index = from;
         stream != null && index < stream.seen() && !file.extent().isClosing();
         index++) {
-      if (wasAbsent.get(bit(index))) {
+      if (wasAbsent(index)) {
         loader.residents().stopAwaiting(file, pages.get(index), false);
       }
     }

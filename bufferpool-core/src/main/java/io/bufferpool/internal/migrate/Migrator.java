@@ -72,7 +72,7 @@ public final class Migrator {
 
   /** Tells whether a file's pages may migrate, which those that are placed on purpose may not. */
   boolean moves(CachedFile file) {
-    Placement own = file.options().placement().orElse(placement);
+    Placement own = file.placement(placement);
     return (own == Placement.LOCAL_FIRST || own == Placement.LOCAL_ONLY)
         && file.options().node().isEmpty();
   }

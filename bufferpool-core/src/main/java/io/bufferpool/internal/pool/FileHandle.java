@@ -20,13 +20,16 @@ import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.load.Pages;
 import io.bufferpool.internal.load.Prefetcher;
+import io.bufferpool.internal.stats.Figures;
 import io.bufferpool.internal.stats.FileSnapshot;
 import io.bufferpool.internal.table.PageState;
+import io.bufferpool.internal.table.PageTable;
 import io.bufferpool.internal.write.Flusher;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -36,7 +39,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One counted handle on a file. */
 final class FileHandle implements PagedFile {
+  /** One for each node's copies, if the file has those. */
+  private final List<Entrance> entrances;
+
   private final Entrance entrance;
+  private final boolean copied;
   private final CachedFile file;
   private final SharedFile shared;
   private final Names names;
@@ -50,13 +57,15 @@ final class FileHandle implements PagedFile {
   }
 
   FileHandle(
-      Entrance entrance,
+      List<Entrance> entrances,
       SharedFile shared,
       Names names,
       Residents residents,
       Prefetcher prefetcher,
       Flusher flusher) {
-    this.entrance = entrance;
+    this.entrances = entrances;
+    this.entrance = entrances.get(0);
+    this.copied = entrances.size() > 1;
     this.file = entrance.file();
     this.shared = shared;
     this.names = names;
@@ -68,21 +77,22 @@ final class FileHandle implements PagedFile {
   @Override
   public Cursor cursor() {
     checkOpen();
-    return entrance.newCursor();
+    return entrance().newCursor();
   }
 
   @Override
   public ByteReader reader(Ring ring) {
     checkOpen();
-    return new PeekingReader(entrance, Objects.requireNonNull(ring, "ring"));
+    return new PeekingReader(entrance(), Objects.requireNonNull(ring, "ring"));
   }
 
   SharedFile shared() {
     return shared;
   }
 
+  /** Returns the way into the pages that the calling thread should use. */
   Entrance entrance() {
-    return entrance;
+    return copied ? entrances.get(file.copyFor(residents.partitions().nodeOfCaller())) : entrance;
   }
 
   @Override
@@ -129,7 +139,7 @@ final class FileHandle implements PagedFile {
   @Override
   public ParallelScan parallelScan(long from, long to) {
     checkRange(from, to);
-    return new SharedRange(entrance, residents.partitions(), from, to);
+    return new SharedRange(this::entrance, residents.partitions(), from, to);
   }
 
   @Override
@@ -146,23 +156,23 @@ final class FileHandle implements PagedFile {
     if (kind != Scan.Kind.READ) {
       checkWritable();
     }
-    return new Scan(entrance, kind, pages, Objects.requireNonNull(ring, "ring"));
+    return new Scan(entrance(), kind, pages, Objects.requireNonNull(ring, "ring"));
   }
 
   @Override
   public void prefetch(long from, long to) {
     checkRange(from, to);
-    prefetcher.prefetch(file, from, to);
+    prefetcher.prefetch(entrance().file(), from, to);
   }
 
   @Override
   public void prefetch(long[] pages) {
-    prefetcher.prefetch(file, checkedCopy(pages));
+    prefetcher.prefetch(entrance().file(), checkedCopy(pages));
   }
 
   @Override
   public CompletableFuture<Void> load(long[] pages) {
-    return prefetcher.load(file, checkedCopy(pages));
+    return prefetcher.load(entrance().file(), checkedCopy(pages));
   }
 
   private long[] checkedCopy(long[] pages) {
@@ -177,33 +187,34 @@ final class FileHandle implements PagedFile {
   @Override
   public long prewarm(Placement placement) throws IOException {
     checkOpen();
-    return prefetcher.prewarm(file, Objects.requireNonNull(placement, "placement"));
+    return prefetcher.prewarm(entrance().file(), Objects.requireNonNull(placement, "placement"));
   }
 
   @Override
   public void dontNeed(long page) {
     checkOpen();
     checkPage(page);
-    residents.dismiss(file, page);
+    file.copies().forEach(copy -> residents.dismiss(copy, page));
   }
 
   @Override
   public void keep(long from, long to) {
     checkRange(from, to);
-    residents.files().promises().keep(file, from, to);
+    residents.files().promises().keep(file.copies(), from, to);
   }
 
   @Override
   public void unkeep(long from, long to) {
     checkRange(from, to);
-    residents.unkeep(file, from, to);
+    file.copies().forEach(copy -> residents.unkeep(copy, from, to));
   }
 
   @Override
   public int nodeOf(long page) {
     checkOpen();
-    return file.extent().mayHold(page) && PageState.isResident(file.table().state(page))
-        ? residents.partitions().of(file.table().address(page)).node()
+    PageTable table = entrance().file().table();
+    return file.extent().mayHold(page) && PageState.isResident(table.state(page))
+        ? residents.partitions().of(table.address(page)).node()
         : -1;
   }
 
@@ -241,20 +252,25 @@ final class FileHandle implements PagedFile {
   public Map<Integer, Long> residentPagesByNode() {
     checkOpen();
     Map<Integer, Long> pages = new TreeMap<>();
-    file.table()
-        .forEachResident((page, state, address) ->
-            pages.merge(residents.partitions().of(address).node(), 1L, Long::sum));
+    for (CachedFile copy : file.copies()) {
+      copy.table()
+          .forEachResident((page, state, address) ->
+              pages.merge(residents.partitions().of(address).node(), 1L, Long::sum));
+    }
     return Collections.unmodifiableMap(pages);
   }
 
   @Override
   public long residentPages() {
-    return file.meter().residentPages();
+    return file.copies().stream()
+        .mapToLong(copy -> copy.meter().residentPages())
+        .sum();
   }
 
   @Override
   public FileStats stats() {
-    return new FileSnapshot(file.figures());
+    return new FileSnapshot(
+        Figures.sum(file.copies().stream().map(CachedFile::figures).toList()));
   }
 
   @Override
@@ -289,7 +305,7 @@ final class FileHandle implements PagedFile {
     if (doubleWrite != null) {
       doubleWrite.checkIsNot(target);
     }
-    Backup.copy(entrance, flusher.writer(), target);
+    Backup.copy(entrance(), flusher.writer(), target);
   }
 
   @Override
@@ -374,11 +390,11 @@ final class FileHandle implements PagedFile {
   }
 
   void refresh() {
-    entrance.refresh();
+    entrances.forEach(Entrance::refresh);
   }
 
   void setClosed(boolean value) {
-    entrance.setClosed(value);
+    entrances.forEach(each -> each.setClosed(value));
   }
 
   void checkWritable() {

@@ -6,7 +6,6 @@ import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.internal.copies.DoubleWrite;
 import io.bufferpool.internal.cursor.Observer;
-import io.bufferpool.internal.evict.Partition;
 import io.bufferpool.internal.evict.Residents;
 import io.bufferpool.internal.file.CachedFile;
 import io.bufferpool.internal.io.Crc32cHook;
@@ -172,7 +171,9 @@ final class OpenFiles {
     if (!hooks.isEmpty() && hooks.get(hooks.size() - 1) instanceof Crc32cHook checksum) {
       checksum.checkPageSize(store, size, pageSize);
     }
-    CachedFile file = residents.files().add(store, size, options, groups.of(options));
+    CachedFile file = residents
+        .files()
+        .add(store, size, options, groups.of(options), residents.partitions().nodes());
     try {
       flusher.opened(file);
     } catch (IOException | RuntimeException | Error e) {
@@ -204,9 +205,16 @@ final class OpenFiles {
       throw new IllegalArgumentException(
           "A file that is opened read-only cannot be created; leave out withCreateNew");
     }
+    if (options.nodeCopies()
+        && (!options.readOnly()
+            || options.node().isPresent()
+            || options.placement().isPresent())) {
+      throw new IllegalArgumentException(
+          "Only a read-only file with no placement of its own can have copies on each node: options="
+              + options + ". Add withReadOnly(true), and leave out withNode and withPlacement");
+    }
     if (options.node().isPresent()) {
-      List<Integer> nodes =
-          residents.partitions().all().stream().map(Partition::node).distinct().toList();
+      List<Integer> nodes = residents.partitions().nodes();
       if (!nodes.contains(options.node().getAsInt())) {
         throw new IllegalArgumentException(
             "A file's node must have a partition: node=" + options.node().getAsInt()

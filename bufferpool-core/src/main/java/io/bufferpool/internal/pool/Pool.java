@@ -232,7 +232,9 @@ final class Pool implements BufferPool {
     groups = new Groups(files.promises(), allocator, pageSize);
     openFiles = new OpenFiles(
         (shared, names, readOnly) -> new FileHandle(
-            new Entrance(shared.file(), slow, readOnly),
+            shared.file().copies().stream()
+                .map(copy -> new Entrance(copy, slow, readOnly))
+                .toList(),
             shared,
             names,
             residents,

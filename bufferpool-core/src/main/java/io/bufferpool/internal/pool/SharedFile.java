@@ -94,7 +94,7 @@ final class SharedFile {
     this.storeIdentity = identity;
     this.onClosed = onClosed;
     file.durability().onFailure(this::failed);
-    file.extent().onRefusal(this::refreshHandles);
+    file.copies().forEach(copy -> copy.extent().onRefusal(this::refreshHandles));
   }
 
   CachedFile file() {
@@ -331,6 +331,11 @@ final class SharedFile {
     Failures failures = new Failures();
     setClosing();
     try {
+      for (CachedFile copy : file.copies().subList(1, file.copies().size())) {
+        try (SeizedPages all = SeizedPages.from(copy, 0)) {
+          all.drop(residents);
+        }
+      }
       SeizedPages.awaitHolds(file);
       if (ending == Ending.FLUSH) {
         flushUnlessFailed(failures);
@@ -347,7 +352,7 @@ final class SharedFile {
         all.drop(residents);
       }
     } catch (Throwable e) {
-      file.extent().setClosing(false);
+      file.copies().forEach(copy -> copy.extent().setClosing(false));
       throw e;
     }
     remove(List.copyOf(handles));
@@ -369,7 +374,7 @@ final class SharedFile {
   private void setClosing() throws PoolTimeoutException {
     file.deadline().lock(file.extent().shapeLock(), "a change of the file's length");
     try {
-      file.extent().setClosing(true);
+      file.copies().forEach(copy -> copy.extent().setClosing(true));
     } finally {
       file.extent().shapeLock().unlock();
     }

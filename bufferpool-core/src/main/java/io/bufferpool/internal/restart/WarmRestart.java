@@ -46,7 +46,8 @@ public final class WarmRestart {
   /** Lists the hottest pages first, so that a smaller pool gets those. */
   public void save(List<CachedFile> files, Path path) throws IOException {
     Map<Integer, List<ResidentList.Group>> byUsage = new TreeMap<>(Comparator.reverseOrder());
-    for (CachedFile file : files) {
+    for (CachedFile file :
+        files.stream().flatMap(each -> each.copies().stream()).toList()) {
       Map<Kind, LongStream.Builder> byKind = new LinkedHashMap<>();
       file.table().forEachResident((page, state, address) -> {
         Partition partition = partitions.of(address);
@@ -59,7 +60,9 @@ public final class WarmRestart {
                     PageState.usage(state),
                     file.table().pendingHits(page));
         byKind
-            .computeIfAbsent(new Kind(usage, partition.node()), kind -> LongStream.builder())
+            .computeIfAbsent(
+                new Kind(usage, file.homeNode() < 0 ? partition.node() : file.homeNode()),
+                kind -> LongStream.builder())
             .add(page);
       });
       byKind.forEach((kind, pages) -> byUsage
@@ -138,7 +141,8 @@ public final class WarmRestart {
     Map<CachedFile, Map<Integer, LongStream.Builder>> chosen = new LinkedHashMap<>();
     long[] room = {partitions.all().stream().mapToLong(Partition::freeFrames).sum()};
     ResidentList.read(path, pageSize, (name, node, page) -> {
-      CachedFile file = byName.get(name);
+      CachedFile first = byName.get(name);
+      CachedFile file = first == null ? null : first.copies().get(first.copyFor(node));
       if (room[0] > 0 && file != null && PageState.isAbsent(file.table().state(page))) {
         room[0]--;
         chosen
@@ -152,7 +156,7 @@ public final class WarmRestart {
 
   /** Returns the file's fixed node, else the listed one, else some node that this pool has. */
   private Site siteFor(CachedFile file, int listed) {
-    int wanted = file.options().node().orElse(listed);
+    int wanted = file.homeNode() < 0 ? listed : file.homeNode();
     List<Partition> all = partitions.all();
     boolean known = all.stream().anyMatch(partition -> partition.node() == wanted);
     return partitions

@@ -1,5 +1,6 @@
 package io.bufferpool.internal.stats;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.WriteCause;
 
 /** The things that are counted. {@link io.bufferpool.AccessStats} and its kin say what each means. */
@@ -9,7 +10,10 @@ public enum Counter {
   ESTIMATED_HITS,
   /** The unclosed cursors that make up that estimate: also a level. */
   ESTIMATED_CURSORS,
-  MISSES,
+  FIRST_MISSES,
+  RING_MISSES,
+  GROUP_MISSES,
+  POOL_MISSES,
   EVICTIONS,
   /** Pages that left their frames in any other way. */
   DROPS,
@@ -35,6 +39,15 @@ public enum Counter {
   MIGRATIONS,
   HAND_CLAIMS,
   REMOTE_HAND_CLAIMS;
+
+  public static Counter misses(MissCause cause) {
+    return switch (cause) {
+      case FIRST_TOUCH -> FIRST_MISSES;
+      case RING -> RING_MISSES;
+      case GROUP_MAXIMUM -> GROUP_MISSES;
+      case POOL_SIZE -> POOL_MISSES;
+    };
+  }
 
   public static Counter writes(WriteCause cause) {
     return switch (cause) {

@@ -1,10 +1,15 @@
 package io.bufferpool.internal.stats;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.bufferpool.AccessStats;
+import io.bufferpool.MissCause;
 import io.bufferpool.Operation;
 import io.bufferpool.WriteCause;
 import java.util.Arrays;
-import java.util.Locale;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
@@ -48,7 +53,12 @@ abstract class Snapshot implements AccessStats {
 
   @Override
   public final long misses() {
-    return get(Counter.MISSES);
+    return Arrays.stream(MissCause.values()).mapToLong(this::misses).sum();
+  }
+
+  @Override
+  public final long misses(MissCause cause) {
+    return get(Counter.misses(cause));
   }
 
   @Override
@@ -71,11 +81,30 @@ abstract class Snapshot implements AccessStats {
     return Math.max(0, get(Counter.DIRTY));
   }
 
+  /** Each figure has the name and the value of its method. */
   @Override
   public String toString() {
-    return Arrays.stream(Counter.values())
-        .map(counter -> counter.name().toLowerCase(Locale.ROOT) + "=" + get(counter))
-        .collect(Collectors.joining(", "));
+    Map<String, Object> all = new LinkedHashMap<>();
+    all.put("hits", hits());
+    all.put("misses", misses());
+    Arrays.stream(MissCause.values())
+        .forEach(cause -> all.put("misses(" + cause + ")", misses(cause)));
+    all.put("evictions", evictions());
+    all.put("writes", writes());
+    Arrays.stream(WriteCause.values())
+        .forEach(cause -> all.put("writes(" + cause + ")", writes(cause)));
+    all.put("dirtyPages", dirtyPages());
+    all.put("allocations", allocations());
+    all.put("pagesReadAhead", pagesReadAhead());
+    all.put("pagesReadAheadUnused", pagesReadAheadUnused());
+    all.put("transfersInFlight", transfersInFlight());
+    all.put("latchWaits", latchWaits());
+    all.put("frameWaits", frameWaits());
+    all.put("localSamples", localSamples());
+    all.put("remoteSamples", remoteSamples());
+    all.put("borrowed", borrowed());
+    all.put("migrations", migrations());
+    return all.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
   }
 
   @Override

@@ -11,6 +11,7 @@ import static io.bufferpool.internal.table.StateWord.PARKED;
 import static io.bufferpool.internal.table.StateWord.READERS;
 import static io.bufferpool.internal.table.StateWord.WRITING;
 
+import io.bufferpool.MissCause;
 import io.bufferpool.internal.support.Backoff;
 import io.bufferpool.internal.support.Deadline;
 import io.bufferpool.internal.support.WaitLines;
@@ -267,8 +268,8 @@ public final class Latches {
   }
 
   /** Makes a claimed or seized page absent, and returns its last state. */
-  public long remove(long page) {
-    long state = table.remove(page);
+  public long remove(long page, MissCause cause) {
+    long state = table.remove(page, cause);
     wake(page, state);
     return state;
   }

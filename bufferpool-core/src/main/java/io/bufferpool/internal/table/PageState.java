@@ -18,6 +18,8 @@ import static io.bufferpool.internal.table.StateWord.VACANT;
 import static io.bufferpool.internal.table.StateWord.VERSION;
 import static io.bufferpool.internal.table.StateWord.WRITING;
 
+import io.bufferpool.MissCause;
+
 /** What other packages may ask of a page's state, which to them is an opaque long. */
 public final class PageState {
   /** The state of a page that the table knows nothing of, and the result of an attempt at one. */
@@ -31,6 +33,8 @@ public final class PageState {
 
   /** The usage at which a hit is not counted for later, but left to the slow path. */
   public static final int PROMPT_USAGE = usage(StateWord.PROMPT);
+
+  private static final MissCause[] MISS_CAUSES = MissCause.values();
 
   private PageState() {}
 
@@ -92,6 +96,11 @@ public final class PageState {
   /** Returns the evictor's four bits, without any {@linkplain PageTable#pendingHits pending hits}. */
   public static int usage(long state) {
     return (int) ((state & USAGE) >>> USAGE_SHIFT);
+  }
+
+  /** Returns why an absent page is absent. */
+  public static MissCause missCause(long state) {
+    return MISS_CAUSES[usage(state) % MISS_CAUSES.length];
   }
 
   /** Tells whether nobody changed, moved or evicted the page between two readings of its state. */

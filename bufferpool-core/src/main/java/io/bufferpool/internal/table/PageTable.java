@@ -13,6 +13,7 @@ import static io.bufferpool.internal.table.StateWord.VACANT;
 import static io.bufferpool.internal.table.StateWord.VERSION;
 import static io.bufferpool.internal.table.StateWord.WRITING;
 
+import io.bufferpool.MissCause;
 import java.util.Objects;
 
 /**
@@ -118,14 +119,18 @@ public final class PageTable {
   }
 
   /** Makes a page that the caller holds exclusively absent, and returns its last state. */
-  long remove(long page) {
+  @SuppressWarnings("EnumOrdinal")
+  long remove(long page, MissCause cause) {
     clearPendingHits(page);
     long state;
     do {
       state = present(page);
       assert (state & (EXCLUSIVE | READERS | WRITING)) == EXCLUSIVE
           : "invariant 5: a page that is held or being written stays";
-    } while (!compareAndSet(page, state, ((state & VERSION) + ONE_VERSION) | VACANT));
+    } while (!compareAndSet(
+        page,
+        state,
+        ((state & VERSION) + ONE_VERSION) | VACANT | (long) cause.ordinal() << USAGE_SHIFT));
     assert !PageState.isUnchanged(state & ~EXCLUSIVE, state(page)) : "invariant 4: versions rise";
     entries.letGo(page);
     return state;

@@ -43,7 +43,7 @@ final class StateWord {
 
   static final int USAGE_SHIFT = 20;
 
-  /** Four bits that belong to the evictor. */
+  /** Four bits that belong to the evictor. In an absent page they tell how it left. */
   static final long USAGE = 0xFL << USAGE_SHIFT;
 
   /** With both of these usage bits set a hit changes nothing, under every evictor. */

@@ -265,7 +265,7 @@ public final class Checkpointer {
    * Protected files come first, and share their batches in the double-write file.
    */
   private void writeAll(List<Writes> all) throws IOException {
-    Stage stage = new Stage();
+    StagedWrites stage = new StagedWrites();
     Queue<WriteBatch> begun = new ArrayDeque<>();
     Failures failures = new Failures();
     failures.run(() -> {

@@ -138,7 +138,7 @@ public final class Flusher {
     LongPredicate inline = after -> file.io().prefersSerialWrites()
         || (last && file.io().isIdle() && next(file, after, to) == PageTable.NONE);
     long page = next(file, from, to);
-    Stage stage = batch.stage;
+    StagedWrites stage = batch.stage;
     while (page != PageTable.NONE && !batch.hasFailed()) {
       long state = file.table().state(page);
       int written = 0;

@@ -138,7 +138,7 @@ public final class PageWriter {
   }
 
   private void stage(WriteBatch batch, Write write) {
-    Stage stage = batch.stage;
+    StagedWrites stage = batch.stage;
     stage.writes.add(write);
     stage.pages += write.count();
     if (stage.pages >= Math.min(MAX_STAGED_PAGES, MAX_STAGED_BYTES / frames.pageSize())) {
@@ -147,7 +147,7 @@ public final class PageWriter {
   }
 
   /** Makes staged copies durable in the double-write file, and begins their writes in place. */
-  void send(Stage stage) {
+  void send(StagedWrites stage) {
     if (stage.writes.isEmpty()) {
       return;
     }

@@ -17,13 +17,13 @@ class WriteBatch {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private boolean hasWritten;
 
-  final Stage stage;
+  final StagedWrites stage;
 
   WriteBatch(CachedFile file, WriteCause cause) {
-    this(file, cause, new Stage());
+    this(file, cause, new StagedWrites());
   }
 
-  WriteBatch(CachedFile file, WriteCause cause, Stage stage) {
+  WriteBatch(CachedFile file, WriteCause cause, StagedWrites stage) {
     this.stage = stage;
     this.file = file;
     this.cause = cause;

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.bufferpool.MissCause;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -41,7 +42,7 @@ class PageTableTest {
       assertEquals(next == null ? PageTable.NONE : next, table.nextPage(page));
       if (next != null && random.nextInt(5) < 2) {
         assertEquals(next, table.address(next));
-        table.remove(next);
+        table.remove(next, MissCause.FIRST_TOUCH);
         model.remove(next);
       } else if (model.add(page)) {
         load(table, page);
@@ -49,7 +50,7 @@ class PageTableTest {
         assertFalse(table.claim(page, 0));
       }
     }
-    model.forEach(table::remove);
+    model.forEach(page -> table.remove(page, MissCause.FIRST_TOUCH));
     model.stream()
         .filter(page -> !Entries.covers(table.entries().flat(), page))
         .forEach(page -> assertNull(table.entries().find(page), "an empty chunk is freed"));
@@ -67,7 +68,7 @@ class PageTableTest {
         load(table, 6); // From here on the chunk survives.
       }
       assertTrue(seen.add(load(table, 5)));
-      table.remove(5);
+      table.remove(5, MissCause.FIRST_TOUCH);
       load(table, 64L << (round / 2) | round);
     }
   }
