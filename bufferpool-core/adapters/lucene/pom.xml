@@ -46,11 +46,14 @@
 
   <build>
     <plugins>
-            <plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Lucene's suite is random. Give -Dtests.seed for another run. -->
-          <systemPropertyVariables><tests.seed>83BB998231464003</tests.seed></systemPropertyVariables>
+          <systemPropertyVariables>
+            <!-- Lucene's suites are random. Give -Dtests.seed for another run, as CI does. -->
+            <tests.seed>83BB998231464003</tests.seed>
+            <tests.directory>io.bufferpool.lucene.SuiteDirectory</tests.directory>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin><artifactId>maven-source-plugin</artifactId></plugin>

@@ -11,12 +11,14 @@ import java.util.stream.Stream;
 import org.apache.lucene.store.IOContext;
 
 /**
- * What an {@link IOContext} says of a file's use. That type is a class in Lucene 9, a record in 10.0 and an interface from 10.3, so it is read by reflection.
+ * What an {@link IOContext} says of a file's use. That type is a class in Lucene 9, a record in 10.0 and an interface
+ * from 10.3, so it is read by reflection.
  *
+ * @param merge whether a merge opens the file
  * @param ring whether the file is merged or read once
  * @param preload whether all of it is wanted soon
  */
-record Advice(Ring ring, boolean preload) {
+record Advice(boolean merge, Ring ring, boolean preload) {
   private static final List<Member> PROPERTIES = Stream.<Member>concat(
           Stream.of(IOContext.class.getFields()),
           Stream.of(IOContext.class.getMethods()).filter(method -> method.getParameterCount() == 0))
@@ -45,6 +47,7 @@ record Advice(Ring ring, boolean preload) {
       }
     }
     return new Advice(
+        hasAny(words, "MERGE"),
         hasAny(words, "MERGE", "readOnce", "SEQUENTIAL", "ReadOnceHint") ? Ring.ALWAYS : Ring.NEVER,
         hasAny(words, "load", "RANDOM_PRELOAD", "PreloadHint"));
   }

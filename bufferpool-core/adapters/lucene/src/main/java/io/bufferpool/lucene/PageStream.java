@@ -2,28 +2,36 @@ package io.bufferpool.lucene;
 
 import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
-import io.bufferpool.Ring;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
 
-/** Appends bytes to a new file, a page at a time. It holds no page between calls, since Lucene may have more outputs open than the pool has frames. */
+/**
+ * Appends bytes to a new file, a page at a time. It holds no page between calls, since Lucene may have more outputs
+ * open than the pool has frames.
+ */
 final class PageStream extends OutputStream {
   private final PagedFile file;
   private final PageScan pages;
-  private final Closeable whenWritten;
+  private final Closeable closeFile;
+  private final @Nullable Closeable merging;
   private final ByteBuffer tail;
   private boolean closed;
 
-  /** Takes over a handle.
-   * @param whenWritten is closed just before the handle, if all the bytes were taken */
-  PageStream(PagedFile file, Ring ring, Closeable whenWritten) {
+  /**
+   * Takes over a handle.
+   *
+   * @param closeFile closes the handle, and is used if all the bytes were taken
+   */
+  PageStream(PagedFile file, Advice advice, Closeable closeFile) {
     this.file = file;
-    this.pages = file.append(Long.MAX_VALUE, ring);
-    this.whenWritten = whenWritten;
+    this.pages = file.append(Long.MAX_VALUE, advice.ring());
+    this.closeFile = closeFile;
     this.tail = ByteBuffer.allocate(file.pageSize());
+    this.merging = advice.merge() ? Merges.enter() : null;
   }
 
   @Override
@@ -61,13 +69,12 @@ final class PageStream extends OutputStream {
       return;
     }
     closed = true;
-    pages.close();
-    try {
+    try (merging) {
+      pages.close();
       try (FileChannel channel = file.channel()) {
         channel.write(tail.flip(), file.size());
       }
-      whenWritten.close();
-      file.close();
+      closeFile.close();
     } catch (IOException | RuntimeException e) {
       try {
         file.abandon();

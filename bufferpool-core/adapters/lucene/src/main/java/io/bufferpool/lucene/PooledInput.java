@@ -3,74 +3,111 @@ package io.bufferpool.lucene;
 import io.bufferpool.ByteReader;
 import io.bufferpool.PagedFile;
 import io.bufferpool.Ring;
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
 import org.apache.lucene.store.RandomAccessInput;
 import org.apache.lucene.util.BitUtil;
+import org.apache.lucene.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A file, or a slice of one. Each clone has a reader of its own, which holds nothing, since Lucene never closes
- * clones. Small reads in sequence come from a window on the heap, so that a page is validated once for many of
- * them. The window cannot go stale, because Lucene writes each file once.
+ * clones. Small reads that move forward come from a window on the heap, so that a page is validated once for many of
+ * them. The window cannot go stale, because Lucene writes each file once. All positions count from the slice's start.
  *
- * <p>Methods with no {@code @Override} are Lucene 10's.
+ * <p>Public methods with no {@code @Override} are Lucene 10's. {@code OverridesTest} checks their signatures.
  */
 final class PooledInput extends IndexInput implements RandomAccessInput {
-  /** After a seek it copies little, since a lookup reads little. Each further copy is longer. */
+  /** After a jump it copies little, since a lookup reads little. Each further copy is longer. */
   private static final int FIRST_FILL = 32;
 
   private static final int GROWTH = 4;
   private static final int MAX_FILL = 1024;
+
+  /** A read that begins at most this many bytes after the mark is moving forward. */
+  private static final int MAX_GAP = 128;
+
+  /** One in so many reads by position is compared with the mark. A test of each would be predicted badly. */
+  private static final int SAMPLE_EVERY = 16;
+
   private static final byte[] NO_BYTES = {};
 
   private final PagedFile file;
   private final long start;
-  private final long end;
-  private ByteReader reader;
+  private final long length;
   private Ring ring;
 
-  /** The input that closes the file, which may be this one. */
+  /** Is made at the first read, because many clones never read, and only then is the reading thread known. */
+  private @Nullable ByteReader reader;
+
+  /** The input that closes the handle, which may be this one. */
   private final PooledInput owner;
 
-  /** Is read on the owner, so that no clone serves its window after the file is closed. */
+  private final Closeable handle;
+
+  /** Is also read on the owner, so that no clone serves its window after the file is closed. */
   private boolean closed;
 
-  /** A copy of the file's bytes from {@code windowStart} on, of which {@code next} is read next. */
+  private long position;
+
+  /** A copy of {@code filled} bytes from {@code windowStart} on. */
   private byte[] window = NO_BYTES;
 
   private long windowStart;
-  private int next;
   private int filled;
   private int fillBytes = FIRST_FILL;
 
-  PooledInput(
+  /** The end of the last fill, or the last sample of the reads by position, whichever came later. */
+  private long mark;
+
+  private int untilSample = SAMPLE_EVERY;
+
+  private PooledInput(
       String description,
       PagedFile file,
+      Closeable handle,
       long start,
       long length,
       Ring ring,
       @Nullable PooledInput owner) {
     super(description);
     this.file = file;
+    this.handle = handle;
     this.start = start;
-    this.end = start + length;
-    this.windowStart = start;
+    this.length = length;
     this.ring = ring;
     this.owner = owner == null ? this : owner;
-    this.reader = newReader();
+  }
+
+  /** Returns an input on a whole file. It takes over the handle, also if it fails. */
+  static PooledInput open(String description, PagedFile file, Closeable handle, Advice advice) {
+    try {
+      if (advice.preload()) {
+        file.prefetch(0, file.pageCount());
+      }
+      return new PooledInput(
+          description, file, handle, 0, file.size(), advice.ring(), /* owner= */ null);
+    } catch (RuntimeException | Error e) {
+      IOUtils.closeWhileHandlingException(handle);
+      throw e;
+    }
+  }
+
+  private ByteReader reader() {
+    ByteReader made = reader;
+    return made != null ? made : newReader();
   }
 
   private ByteReader newReader() {
-    try {
-      return file.reader(ring);
-    } catch (IllegalStateException e) {
-      throw closed(e);
-    }
+    checkOpen();
+    reader = file.reader(Merges.includeCaller() ? Ring.ALWAYS : ring);
+    return reader;
   }
 
   @Override
@@ -81,8 +118,12 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public byte readByte(long offset) throws IOException {
+    long index = offset - windowStart;
+    if (isInWindow(index, Byte.BYTES)) {
+      return window[(int) index];
+    }
     try {
-      return reader.getByte(locate(offset, Byte.BYTES));
+      return fillsAt(offset, Byte.BYTES) ? window[0] : reader().getByte(start + offset);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -91,13 +132,17 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
   @Override
   public short readShort() throws IOException {
     int index = take(Short.BYTES);
-    return (short) BitUtil.VH_LE_SHORT.get(window, index);
+    return shortAt(index);
   }
 
   @Override
   public short readShort(long offset) throws IOException {
+    long index = offset - windowStart;
+    if (isInWindow(index, Short.BYTES)) {
+      return shortAt((int) index);
+    }
     try {
-      return reader.getShort(locate(offset, Short.BYTES));
+      return fillsAt(offset, Short.BYTES) ? shortAt(0) : reader().getShort(start + offset);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -105,14 +150,17 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public int readInt() throws IOException {
-    int index = take(Integer.BYTES);
-    return (int) BitUtil.VH_LE_INT.get(window, index);
+    return intAt(take(Integer.BYTES));
   }
 
   @Override
   public int readInt(long offset) throws IOException {
+    long index = offset - windowStart;
+    if (isInWindow(index, Integer.BYTES)) {
+      return intAt((int) index);
+    }
     try {
-      return reader.getInt(locate(offset, Integer.BYTES));
+      return fillsAt(offset, Integer.BYTES) ? intAt(0) : reader().getInt(start + offset);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -120,27 +168,60 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public long readLong() throws IOException {
-    int index = take(Long.BYTES);
-    return (long) BitUtil.VH_LE_LONG.get(window, index);
+    return longAt(take(Long.BYTES));
   }
 
   @Override
   public long readLong(long offset) throws IOException {
+    long index = offset - windowStart;
+    if (isInWindow(index, Long.BYTES)) {
+      return longAt((int) index);
+    }
     try {
-      return reader.getLong(locate(offset, Long.BYTES));
+      return fillsAt(offset, Long.BYTES) ? longAt(0) : reader().getLong(start + offset);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
   }
 
+  private short shortAt(int index) {
+    return (short) BitUtil.VH_LE_SHORT.get(window, index);
+  }
+
+  private int intAt(int index) {
+    return (int) BitUtil.VH_LE_INT.get(window, index);
+  }
+
+  private long longAt(int index) {
+    return (long) BitUtil.VH_LE_LONG.get(window, index);
+  }
+
   @Override
   public void readBytes(byte[] target, int offset, int count) throws IOException {
-    if (count >= 0 && (count <= FIRST_FILL || count <= filled - next)) {
+    if (count >= 0 && count <= FIRST_FILL) {
       int index = take(count);
       System.arraycopy(window, index, target, offset, count);
     } else {
-      readBytes(getFilePointer(), target, offset, count);
-      skip(count);
+      readBytes(position, target, offset, count);
+      position += count;
+    }
+  }
+
+  @SuppressWarnings("MissingOverride")
+  public void readBytes(long from, byte[] target, int offset, int count) throws IOException {
+    long index = from - windowStart;
+    if (isInWindow(index, count)) {
+      System.arraycopy(window, (int) index, target, offset, count);
+    } else {
+      copy(from, target, offset, count);
+    }
+  }
+
+  private void copy(long from, byte[] target, int offset, int count) throws IOException {
+    try {
+      reader().getBytes(locate(from, count), target, offset, count);
+    } catch (IllegalStateException e) {
+      throw closed(e);
     }
   }
 
@@ -148,90 +229,95 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
   public void readInts(int[] target, int offset, int count) throws IOException {
     long bytes = (long) count * Integer.BYTES;
     try {
-      reader.getInts(locate(getFilePointer(), bytes), target, offset, count);
+      reader().getInts(locate(position, bytes), target, offset, count);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
-    skip(bytes);
+    position += bytes;
   }
 
   @Override
   public void readLongs(long[] target, int offset, int count) throws IOException {
     long bytes = (long) count * Long.BYTES;
     try {
-      reader.getLongs(locate(getFilePointer(), bytes), target, offset, count);
+      reader().getLongs(locate(position, bytes), target, offset, count);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
-    skip(bytes);
+    position += bytes;
   }
 
   @Override
   public void readFloats(float[] target, int offset, int count) throws IOException {
     long bytes = (long) count * Float.BYTES;
     try {
-      reader.getFloats(locate(getFilePointer(), bytes), target, offset, count);
+      reader().getFloats(locate(position, bytes), target, offset, count);
     } catch (IllegalStateException e) {
       throw closed(e);
     }
-    skip(bytes);
+    position += bytes;
   }
 
-  @SuppressWarnings("MissingOverride")
-  public void readBytes(long from, byte[] target, int offset, int count) throws IOException {
-    try {
-      reader.getBytes(locate(from, count), target, offset, count);
-    } catch (IllegalStateException e) {
-      throw closed(e);
-    }
+  private boolean isInWindow(long index, int bytes) {
+    return index >= 0 && index <= filled - bytes && !owner.closed;
   }
 
   /** Moves past the next few bytes, and returns where they are in the window. */
   private int take(int bytes) throws IOException {
-    if (bytes > filled - next || owner.closed) {
-      fill(bytes);
-    }
-    next += bytes;
-    return next - bytes;
-  }
-
-  /** Fills the window from the present position. It enters a further page only for bytes that are needed. */
-  private void fill(int needed) throws IOException {
-    long from = locate(getFilePointer(), needed);
-    long leftInPage = file.pageSize() - (from & (file.pageSize() - 1));
-    int bytes = (int) Math.max(needed, Math.min(fillBytes, Math.min(leftInPage, end - from)));
-    if (window.length < fillBytes) {
-      window = new byte[fillBytes];
-    }
-    empty(from);
-    readBytes(from - start, window, 0, bytes);
-    filled = bytes;
-    fillBytes = Math.min(GROWTH * fillBytes, MAX_FILL);
-  }
-
-  private void skip(long bytes) {
-    moveTo(windowStart + next + bytes);
-  }
-
-  /** Tells whether the new position lies in the window. */
-  private boolean moveTo(long position) {
     long index = position - windowStart;
-    if (index < 0 || index > filled) {
-      empty(position);
+    if (!isInWindow(index, bytes)) {
+      fillNext(bytes);
+      index = 0;
+    }
+    position += bytes;
+    return (int) index;
+  }
+
+  private void fillNext(int needed) throws IOException {
+    boolean grows = filled > 0 && isMovingForward(position);
+    fill(position, needed, grows ? Math.min(GROWTH * fillBytes, MAX_FILL) : FIRST_FILL);
+  }
+
+  /** Checks a read by position that missed the window. If such reads move forward in small steps, it fills it. */
+  private boolean fillsAt(long offset, int bytes) throws IOException {
+    locate(offset, bytes);
+    return --untilSample <= 0 && sample(offset, bytes);
+  }
+
+  private boolean sample(long offset, int bytes) throws IOException {
+    untilSample = SAMPLE_EVERY;
+    if (!isMovingForward(offset)) {
+      mark = offset;
       return false;
     }
-    next = (int) index;
+    fill(offset, bytes, MAX_FILL);
+    untilSample = 1;
     return true;
   }
 
-  private void empty(long position) {
-    windowStart = position;
-    next = 0;
-    filled = 0;
+  /** A read may also begin a little before the mark, when the window has only its first bytes. */
+  private boolean isMovingForward(long offset) {
+    return offset - mark >= -FIRST_FILL && offset - mark <= MAX_GAP;
   }
 
+  /** Fills the window from a position. It enters a further page only for bytes that are needed. */
+  private void fill(long from, int needed, int wanted) throws IOException {
+    long leftInPage = file.pageSize() - (locate(from, needed) & (file.pageSize() - 1));
+    int bytes = (int) Math.max(needed, Math.min(wanted, Math.min(leftInPage, length - from)));
+    if (window.length < wanted) {
+      window = new byte[wanted];
+    }
+    filled = 0;
+    copy(from, window, 0, bytes);
+    windowStart = from;
+    filled = bytes;
+    fillBytes = wanted;
+    mark = from + bytes;
+  }
+
+  /** Checks that some bytes lie in the slice, and returns where they are in the file. */
   private long locate(long offset, long bytes) throws EOFException {
-    if (offset < 0 || offset > end - start - bytes) {
+    if (offset < 0 || offset > length - bytes) {
       throw outside(offset);
     }
     return start + offset;
@@ -239,36 +325,44 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public long getFilePointer() {
-    return windowStart + next - start;
+    return position;
   }
 
   @Override
   public void seek(long offset) throws IOException {
-    if (!moveTo(locate(offset, 0))) {
-      fillBytes = FIRST_FILL;
-    }
+    locate(offset, 0);
+    position = offset;
   }
 
   @Override
   public long length() {
-    return end - start;
+    return length;
   }
 
   /** Starts loading the pages of a range that are not cached. */
-  public void prefetch(long offset, long length) {
-    Objects.checkFromIndexSize(offset, length, length());
+  public void prefetch(long offset, long count) {
+    Objects.checkFromIndexSize(offset, count, length);
     try {
-      long first = firstAbsent(start + offset, start + offset + length);
+      long first = firstAbsent(offset, count);
       if (first >= 0) {
-        file.prefetch(first, (start + offset + length - 1) / file.pageSize() + 1);
+        file.prefetch(first, pageOf(offset + count - 1) + 1);
       }
     } catch (IllegalStateException e) {
       throw closed(e);
     }
   }
 
-  private long firstAbsent(long from, long to) {
-    for (long page = from / file.pageSize(); from < to && page * file.pageSize() < to; page++) {
+  /** Tells whether the pool has every page of this input. */
+  public Optional<Boolean> isLoaded() {
+    try {
+      return Optional.of(firstAbsent(0, length) < 0);
+    } catch (IllegalStateException e) {
+      throw closed(e);
+    }
+  }
+
+  private long firstAbsent(long offset, long count) {
+    for (long page = pageOf(offset); count > 0 && page <= pageOf(offset + count - 1); page++) {
       if (file.nodeOf(page) < 0) {
         return page;
       }
@@ -276,50 +370,74 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
     return -1;
   }
 
-  /** Follows new advice, such as a merge gives for a file that searches have open. */
+  private long pageOf(long offset) {
+    return (start + offset) >> Integer.numberOfTrailingZeros(file.pageSize());
+  }
+
+  /** Follows new advice from the next read on. */
   public void updateIOContext(IOContext context) {
+    checkOpen();
     ring = Advice.of(context).ring();
-    reader.close();
-    reader = newReader();
+    closeReader();
   }
 
   @Override
   public PooledInput clone() {
+    checkOpen();
     PooledInput copy = (PooledInput) super.clone();
     copy.window = NO_BYTES;
-    copy.fillBytes = FIRST_FILL;
-    copy.empty(windowStart + next);
-    copy.reader = newReader();
+    copy.filled = 0;
+    copy.reader = null;
     return copy;
   }
 
   @Override
-  public PooledInput slice(String description, long offset, long length) {
-    return slice(description, offset, length, ring);
+  public PooledInput slice(String description, long offset, long count) {
+    return slice(description, offset, count, ring);
   }
 
   /** Makes a slice with advice of its own, as the parts of a compound file have. */
-  public IndexInput slice(String description, long offset, long length, IOContext context) {
-    return slice(description, offset, length, Advice.of(context).ring());
+  public IndexInput slice(String description, long offset, long count, IOContext context) {
+    return slice(description, offset, count, Advice.of(context).ring());
   }
 
-  private PooledInput slice(String description, long offset, long length, Ring choice) {
-    if (offset < 0 || length < 0 || length > length() - offset) {
+  private PooledInput slice(@Nullable String description, long offset, long count, Ring choice) {
+    checkOpen();
+    if (offset < 0 || count < 0 || count > length - offset) {
       throw new IllegalArgumentException("slice() " + description + " is out of bounds: offset="
-          + offset + ", length=" + length + ", fileLength=" + length() + ": " + this);
+          + offset + ", length=" + count + ", fileLength=" + length + ": " + this);
     }
     return new PooledInput(
-        getFullSliceDescription(description), file, start + offset, length, choice, owner);
+        getFullSliceDescription(description), file, handle, start + offset, count, choice, owner);
+  }
+
+  /** Gives the slice no description of its own, because a search makes many and would build a string for each. */
+  @Override
+  public RandomAccessInput randomAccessSlice(long offset, long count) {
+    return slice(null, offset, count, ring);
   }
 
   @Override
   @SuppressWarnings("ReferenceEquality")
   public void close() throws IOException {
     closed = true;
-    empty(windowStart + next);
-    reader.close();
+    filled = 0;
+    closeReader();
     if (owner == this) {
-      file.close();
+      handle.close();
+    }
+  }
+
+  private void closeReader() {
+    if (reader != null) {
+      reader.close();
+      reader = null;
+    }
+  }
+
+  private void checkOpen() {
+    if (closed || owner.closed) {
+      throw new AlreadyClosedException("Already closed: " + this);
     }
   }
 
@@ -332,6 +450,8 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
   }
 
   private AlreadyClosedException closed(IllegalStateException cause) {
-    return new AlreadyClosedException("Already closed: " + this, cause);
+    return cause instanceof AlreadyClosedException own
+        ? own
+        : new AlreadyClosedException("Already closed: " + this, cause);
   }
 }

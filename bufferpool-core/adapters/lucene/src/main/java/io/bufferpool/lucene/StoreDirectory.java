@@ -88,16 +88,7 @@ public final class StoreDirectory extends Directory {
   public IndexInput openInput(String name, IOContext context) throws IOException {
     Advice advice = Advice.of(context);
     PagedFile file = newHandle(name);
-    if (advice.preload()) {
-      file.prefetch(0, file.pageCount());
-    }
-    return new PooledInput(
-        "PooledInput(name=\"" + name + "\")",
-        file,
-        0,
-        file.size(),
-        advice.ring(),
-        /* owner= */ null);
+    return PooledInput.open("PooledInput(name=\"" + name + "\")", file, file, advice);
   }
 
   /** Excludes a close, after which the pool would open a store that it had already closed. */
