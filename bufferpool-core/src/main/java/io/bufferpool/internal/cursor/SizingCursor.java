@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 /** The pool's own cursor for channels and truncation, which give a file a length that is not of whole pages. */
 public final class SizingCursor extends RangeCursor {
   public SizingCursor(Entrance entrance) {
-    super(entrance, /* throughRing= */ false);
+    super(entrance, /* mayUseRing= */ false);
   }
 
   /** Moves to a page, or returns false if it is outside the file. */
