@@ -8,8 +8,9 @@ import org.HdrHistogram.Histogram;
  */
 public interface AccessStats {
   /**
-   * Returns how many accesses found their page cached. Cursors publish hits in batches and when
-   * they close, so each open one may be up to 1,024 behind. Once more than a few dozen peeking cursors are unclosed, an estimate stands in for what they have not published, so that abandoned ones count too.
+   * Returns how many accesses found their page cached. Cursors publish hits in batches and when they close, so each
+   * open one may be up to 1,024 behind. Once more than a few dozen peeking cursors are unclosed, an estimate stands in
+   * for what they have not published, so that abandoned ones count too.
    */
   long hits();
 
@@ -76,7 +77,10 @@ public interface AccessStats {
   /** Returns how many reads and writes have begun and not yet ended. */
   long transfersInFlight();
 
-  /** Returns a new histogram of the bytes in each {@link Operation#READ} or {@link Operation#WRITE}. For others it is empty. */
+  /**
+   * Returns a new histogram of the bytes in each {@link Operation#READ} or {@link Operation#WRITE}. For others it is
+   * empty.
+   */
   Histogram transferBytes(Operation operation);
 
   /** Returns how many times a cursor waited for a page that was held or being loaded. */

@@ -37,11 +37,11 @@ public interface BufferPool extends Closeable {
   PagedFile open(Path path) throws IOException;
 
   /**
-   * As {@link #open(Path)}, with options. A file that is open for writing can also be opened read-only, with options that read it in the same way, and the handles share its pages.
+   * As {@link #open(Path)}, with options. A file that is open for writing can also be opened read-only, with options
+   * that read it in the same way, and the handles share its pages.
    *
    * @throws IOException as that does
-   * @throws IllegalArgumentException if the options do not suit the pool, or the file is already
-   *     open with others
+   * @throws IllegalArgumentException if the options do not suit the pool, or the file is already open with others
    */
   PagedFile open(Path path, FileOptions options) throws IOException;
 
@@ -66,7 +66,9 @@ public interface BufferPool extends Closeable {
   PagedFile open(PageStore store, FileOptions options) throws IOException;
 
   /**
-   * Removes a file's name, whether or not the file is open. Handles that are open go on working, and the file's bytes go with the last of them. It is not durable until the folder is forced. Blocks on the file system, and on the log for an open file that is logged.
+   * Removes a file's name, whether or not the file is open. Handles that are open go on working, and the file's bytes
+   * go with the last of them. It is not durable until the folder is forced. Blocks on the file system, and on the log
+   * for an open file that is logged.
    *
    * @throws FileInUseException if another pool, store or process is writing the file, or it is a double-write file
    * @throws IOException if there is no such file, or the system refuses
@@ -74,7 +76,8 @@ public interface BufferPool extends Closeable {
   void unlink(Path path) throws IOException;
 
   /**
-   * Gives a file another name atomically, whether or not it is open. A file that had the new name loses it, as by {@link #unlink}. Handles on both go on working. Without a double-write file it forces nothing: an open file's next
+   * Gives a file another name atomically, whether or not it is open. A file that had the new name loses it, as by
+   * {@link #unlink}. Handles on both go on working. Without a double-write file it forces nothing: an open file's next
    * {@link PagedFile#flush} makes its new name durable. Blocks on the file system.
    *
    * @throws FileInUseException if {@link #unlink} would refuse either name
@@ -83,22 +86,21 @@ public interface BufferPool extends Closeable {
   void rename(Path source, Path target) throws IOException;
 
   /**
-   * Makes every change that was logged or released before the call durable, in all open files,
-   * beside running writers. Blocks on the log, on I/O and on pages that are held exclusively, so the
-   * caller must hold none in that way.
+   * Makes every change that was logged or released before the call durable, in all open files, beside running writers.
+   * Blocks on the log, on I/O and on pages that are held exclusively, so the caller must hold none in that way.
    *
-   * @return the LSN at which redo starts: records that end at or before it are no longer needed. 0
-   *     without a log
+   * @return the LSN at which redo starts: records that end at or before it are no longer needed. 0 without a log
    * @throws PoolTimeoutException if a page or another checkpoint outlasts the timeout
-   * @throws IOException if the log or a store fails; and always once a force has failed or a file
-   *     was abandoned with changes, unless that file is {@linkplain FileOptions#withUnlogged unlogged} or {@link PagedFile#delete} removed it. Keep the
-   *     whole log then
+   * @throws IOException if the log or a store fails; and always once a force has failed or a file was abandoned with
+   *     changes, unless that file is {@linkplain FileOptions#withUnlogged unlogged} or {@link PagedFile#delete} removed
+   *     it. Keep the whole log then
    * @throws IllegalStateException if the pool is closed
    */
   long checkpoint() throws IOException;
 
   /**
-   * As {@link #checkpoint()}, pausing between writes to keep to a rate. It stops pausing once a checkpoint with no rate waits for it.
+   * As {@link #checkpoint()}, pausing between writes to keep to a rate. It stops pausing once a checkpoint with no rate
+   * waits for it.
    *
    * @throws IOException as that does
    * @throws IllegalArgumentException unless the rate is positive
@@ -106,8 +108,9 @@ public interface BufferPool extends Closeable {
   long checkpoint(long bytesPerSecond) throws IOException;
 
   /**
-   * Moves the redo point to an LSN or past it, but not past the log's end. It writes and forces only the logged pages that hold the point back, oldest
-   * first. Like a whole checkpoint, it makes the next change of each page need an image. Blocks as {@link #checkpoint()} does.
+   * Moves the redo point to an LSN or past it, but not past the log's end. It writes and forces only the logged pages
+   * that hold the point back, oldest first. Like a whole checkpoint, it makes the next change of each page need an
+   * image. Blocks as {@link #checkpoint()} does.
    *
    * <p>During a recovery, pass the LSN of the last record that was redone. The result is then never past it, and is
    * before the first such record if that needs an image. A recovery ends with a whole checkpoint or a new change.
@@ -121,23 +124,29 @@ public interface BufferPool extends Closeable {
   long redoLsn();
 
   /**
-   * Returns a point from which redo would restore every page that is dirty now, or the log's end if there is none. It tells how far behind the pages are. Only
-   * a checkpoint's result lets the log be trimmed, since written pages may not be forced yet. It looks at each dirty page, and waits for none.
+   * Returns a point from which redo would restore every page that is dirty now, or the log's end if there is none. It
+   * tells how far behind the pages are. Only a checkpoint's result lets the log be trimmed, since written pages may not
+   * be forced yet. It looks at each dirty page, and waits for none.
    */
   long oldestDirtyLsn();
 
-  /** Starts a set of changes that can be committed or rolled back. Never blocks.
-   * @throws IllegalStateException if the pool is closed */
+  /**
+   * Starts a set of changes that can be committed or rolled back. Never blocks.
+   *
+   * @throws IllegalStateException if the pool is closed
+   */
   ChangeSet changeSet();
 
   /** Returns one of the handles on each open file, the earliest that is still open. Never blocks. */
   List<PagedFile> files();
 
   /**
-   * Changes the pool's size, rounded down to whole pages, beside running readers and writers. Partitions keep their proportions. Shrinking keeps the hottest
-   * pages, writes the dirty ones that must go, and gives the memory back if {@code bufferpool-numa} mapped it. Blocks on memory, on I/O and on holds, so the caller must hold no page.
+   * Changes the pool's size, rounded down to whole pages, beside running readers and writers. Partitions keep their
+   * proportions. Shrinking keeps the hottest pages, writes the dirty ones that must go, and gives the memory back if
+   * {@code bufferpool-numa} mapped it. Blocks on memory, on I/O and on holds, so the caller must hold no page.
    *
-   * @throws IllegalArgumentException if the size is past {@link Builder#maxCapacityBytes}, or too small for the partitions, for the open change sets, or for what groups and kept pages have been promised
+   * @throws IllegalArgumentException if the size is past {@link Builder#maxCapacityBytes}, or too small for the
+   *     partitions, for the open change sets, or for what groups and kept pages have been promised
    * @throws PoolMemoryException if the memory cannot be had
    * @throws PoolTimeoutException if a page is still held at the timeout
    * @throws IOException if a page cannot be written. After any failure the pool has its old size, and nothing is lost
@@ -145,17 +154,22 @@ public interface BufferPool extends Closeable {
   void resize(long bytes) throws IOException;
 
   /**
-   * Makes a group for files to join by {@link FileOptions#withGroup}. If one has that name already, this changes its limits and returns it. Waits for no page.
+   * Makes a group for files to join by {@link FileOptions#withGroup}. If one has that name already, this changes its
+   * limits and returns it. Waits for no page.
    *
    * @param maxBytes at least the minimum and one page; {@code Long.MAX_VALUE} is no limit
-   * @throws IllegalArgumentException if the limits contradict each other, or all minimums and kept pages together would pass seven eighths of the pool
+   * @throws IllegalArgumentException if the limits contradict each other, or all minimums and kept pages together would
+   *     pass seven eighths of the pool
    */
   FileGroup group(String name, long minBytes, long maxBytes);
 
   /** Returns the groups, in the order of their making. Never blocks. */
   List<FileGroup> groups();
 
-  /** Estimates the hit ratio at half, twice and four times the pool's size, since it was built or last resized. It is empty unless {@link Builder#advice} is on. Never blocks. */
+  /**
+   * Estimates the hit ratio at half, twice and four times the pool's size, since it was built or last resized. It is
+   * empty unless {@link Builder#advice} is on. Never blocks.
+   */
   List<SizeAdvice> advice();
 
   /** Returns the size of a page in bytes. Never blocks. */
@@ -204,8 +218,9 @@ public interface BufferPool extends Closeable {
   void saveResidentPages(Path list) throws IOException;
 
   /**
-   * Loads the pages of a saved list in the background, into free frames on the nodes that had them. If there are too few, the hottest pages get them. Open the files first: they are matched by real path, and stores by {@code toString}.
-   * What is missing, damaged or stale is skipped with a logged warning. Never blocks.
+   * Loads the pages of a saved list in the background, into free frames on the nodes that had them. If there are too
+   * few, the hottest pages get them. Open the files first: they are matched by real path, and stores by
+   * {@code toString}. What is missing, damaged or stale is skipped with a logged warning. Never blocks.
    *
    * @return the number of pages loaded, once that is over; it never completes exceptionally
    * @throws IllegalStateException if the pool is closed
@@ -223,8 +238,12 @@ public interface BufferPool extends Closeable {
    */
   Closeable recordTrace(Path trace) throws IOException;
 
-  /** As {@link #recordTrace(Path)}. If asked to, it marks each exclusive hold as a write, with {@code " w"} after the number.
-   * @throws IOException as that does */
+  /**
+   * As {@link #recordTrace(Path)}. If asked to, it marks each exclusive hold as a write, with {@code " w"} after the
+   * number.
+   *
+   * @throws IOException as that does
+   */
   Closeable recordTrace(Path trace, boolean markWrites) throws IOException;
 
   /**
@@ -248,8 +267,8 @@ public interface BufferPool extends Closeable {
   void abandon() throws IOException;
 
   /**
-   * The settings of a pool. Only the size is required. Setters never block, and throw {@link
-   * IllegalArgumentException} for a value outside their range. Not thread-safe. Only the library implements this interface.
+   * The settings of a pool. Only the size is required. Setters never block, and throw {@link IllegalArgumentException}
+   * for a value outside their range. Not thread-safe. Only the library implements this interface.
    */
   interface Builder {
     /** Sets the size in bytes, rounded down to whole pages. Replaces {@link #frames}. */
@@ -258,10 +277,16 @@ public interface BufferPool extends Closeable {
     /** Sets the size in pages. Replaces {@link #capacityBytes}. */
     Builder frames(int frames);
 
-    /** Sets the most that {@link BufferPool#resize} may grow the pool to. The default is its first size. Room that is not used takes no memory. */
+    /**
+     * Sets the most that {@link BufferPool#resize} may grow the pool to. The default is its first size. Room that is
+     * not used takes no memory.
+     */
     Builder maxCapacityBytes(long bytes);
 
-    /** Sets whether the pool samples accesses for {@link BufferPool#advice}. Hits on about 4,096 of its pages then take the slow path. Off by default. */
+    /**
+     * Sets whether the pool samples accesses for {@link BufferPool#advice}. Hits on about 4,096 of its pages then take
+     * the slow path. Off by default.
+     */
     Builder advice(boolean enabled);
 
     /** Sets the page size: a power of two from 512 B to 1 MiB. The default is 8 KiB. */
@@ -321,9 +346,10 @@ public interface BufferPool extends Closeable {
     Builder ioMethod(IoMethod method);
 
     /**
-     * Names a file in which pages are made durable before they are written in place, so that a torn one is repaired when its file is next opened.
-     * It protects the writable files whose hooks can tell a torn page, and those need no images in the log. Files are matched as by {@link BufferPool#warmUp}.
-     * {@link #build} creates and locks it, or throws {@link java.io.UncheckedIOException}. By default there is none.
+     * Names a file in which pages are made durable before they are written in place, so that a torn one is repaired
+     * when its file is next opened. It protects the writable files whose hooks can tell a torn page, and those need no
+     * images in the log. Files are matched by path, and stores by {@code toString}. {@link #build} creates and locks
+     * it, or throws {@link java.io.UncheckedIOException}. By default there is none.
      */
     Builder doubleWrite(Path file);
 

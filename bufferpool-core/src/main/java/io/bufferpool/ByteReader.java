@@ -3,11 +3,14 @@ package io.bufferpool;
 import java.io.IOException;
 
 /**
- * Reads a file by byte position, across pages. It only peeks, and retries by itself, so it holds nothing between calls and may be abandoned unclosed. What one call
- * reads from one page is of one version of that page. Values are little-endian and need no alignment. One thread uses a reader at a time.
+ * Reads a file by byte position, across pages. It only peeks, and retries by itself, so it holds nothing between calls
+ * and may be abandoned unclosed. What one call reads from one page is of one version of that page. Values are
+ * little-endian and need no alignment. One thread uses a reader at a time.
  *
- * <p>Every read blocks as {@link PageCursor#peek} does. It throws {@link java.io.EOFException} if its range passes the file's end, {@link IndexOutOfBoundsException} for a negative
- * position or a range outside its array, and {@link IllegalStateException} once the reader or its handle is closed. Only the library implements this interface, and later releases may add methods.
+ * <p>Every read blocks as {@link PageCursor#peek} does. It throws {@link java.io.EOFException} if its range passes the
+ * file's end, {@link IndexOutOfBoundsException} for a negative position or a range outside its array, and
+ * {@link IllegalStateException} once the reader or its handle is closed. Only the library implements this interface,
+ * and later releases may add methods.
  */
 public interface ByteReader extends AutoCloseable {
   /** Reads the {@code byte} at a position. */

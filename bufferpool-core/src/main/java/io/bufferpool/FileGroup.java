@@ -1,9 +1,10 @@
 package io.bufferpool;
 
 /**
- * Files that share a part of a pool. Other files never push the group's pages below its minimum, but may use what it leaves idle. At its maximum
- * the group replaces its own pages, and passes it only by a page for each miss that finds none to give. All methods are thread-safe.
- * Only the library implements this interface, and later releases may add methods.
+ * Files that share a part of a pool. Other files never push the group's pages below its minimum, but may use what it
+ * leaves idle. At its maximum the group replaces its own pages, and passes it only by a page for each miss that finds
+ * none to give. All methods are thread-safe. Only the library implements this interface, and later releases may add
+ * methods.
  */
 public interface FileGroup {
   /** Returns its name. Never blocks. */
@@ -15,8 +16,12 @@ public interface FileGroup {
   /** Returns its maximum, as it was given. The pool rounds it down to whole pages. Never blocks. */
   long maxBytes();
 
-  /** Changes both limits. Clean pages over a lower maximum go at once, and dirty ones at the group's next misses. Waits for no page.
-   * @throws IllegalArgumentException as {@link BufferPool#group} does; nothing has then changed */
+  /**
+   * Changes both limits. Clean pages over a lower maximum go at once, and dirty ones at the group's next misses. Waits
+   * for no page.
+   *
+   * @throws IllegalArgumentException as {@link BufferPool#group} does; nothing has then changed
+   */
   void setLimits(long minBytes, long maxBytes);
 
   /** Returns how many pages of its files are cached or being loaded. Never blocks. */

@@ -2,7 +2,10 @@ package io.bufferpool;
 
 import java.util.Map;
 
-/** A group's figures in JMX, under {@code io.bufferpool:type=FileGroup,pool=POOL,name=NAME} if its pool has a JMX name. No getter blocks or throws. Only the library implements this interface, and later releases may add methods. */
+/**
+ * A group's figures in JMX, under {@code io.bufferpool:type=FileGroup,pool=POOL,name=NAME} if its pool has a JMX name.
+ * No getter blocks or throws. Only the library implements this interface, and later releases may add methods.
+ */
 public interface FileGroupMXBean {
   /** Returns its minimum. */
   long getMinBytes();

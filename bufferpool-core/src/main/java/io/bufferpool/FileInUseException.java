@@ -2,7 +2,10 @@ package io.bufferpool;
 
 import java.nio.file.FileSystemException;
 
-/** A file could not be opened because another pool, another process or other code in this process has it locked. Pools that only read a file can share it. */
+/**
+ * A file could not be opened because another pool, another process or other code in this process has it locked. Pools
+ * that only read a file can share it.
+ */
 public final class FileInUseException extends FileSystemException {
   private static final long serialVersionUID = 1;
 

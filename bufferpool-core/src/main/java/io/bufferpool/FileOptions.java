@@ -89,9 +89,10 @@ public final class FileOptions {
 
   /**
    * Gives each node its own copies of the pages that it reads, so that a file which all nodes read is local to each. A
-   * cursor, reader, scan or channel uses the copies of the node that it starts on. The file can then take its memory once
-   * for each node, and its store and hooks may be called for one page from several nodes at once. On one node it changes
-   * nothing. Opening fails unless the file is {@linkplain #withReadOnly read-only}, and has no placement or node of its own.
+   * cursor, reader, scan or channel uses the copies of the node that it starts on. The file can then take its memory
+   * once for each node, and its store and hooks may be called for one page from several nodes at once. On one node it
+   * changes nothing. Opening fails unless the file is {@linkplain #withReadOnly read-only}, and has no placement or
+   * node of its own.
    */
   public FileOptions withNodeCopies(boolean nodeCopies) {
     Values changed = values.copy();
@@ -168,9 +169,9 @@ public final class FileOptions {
   }
 
   /**
-   * Sets the most bytes of one read, for a store whose requests are slow. The default is 128 KiB. A read has at least one
-   * page and at most a sixteenth of the pool, and a write has at most this size or 256 KiB. With this option, a read of
-   * listed pages also takes gaps of up to a sixteenth of this size, where that saves a request.
+   * Sets the most bytes of one read, for a store whose requests are slow. The default is 128 KiB. A read has at least
+   * one page and at most a sixteenth of the pool, and a write has at most this size or 256 KiB. With this option, a
+   * read of listed pages also takes gaps of up to a sixteenth of this size, where that saves a request.
    *
    * @throws IllegalArgumentException unless it is from 1 byte to 64 MiB
    */
@@ -190,10 +191,12 @@ public final class FileOptions {
   }
 
   /**
-   * Keeps each page's LSN in the page, as 8 little-endian bytes at an offset. {@link PageCursor#setLsn} stores it and a load reads it back, so a page needs
-   * one image for each checkpoint, however often it is evicted. The log's LSNs must then keep rising for as long as the file lives.
+   * Keeps each page's LSN in the page, as 8 little-endian bytes at an offset. {@link PageCursor#setLsn} stores it and a
+   * load reads it back, so a page needs one image for each checkpoint, however often it is evicted. The log's LSNs must
+   * then keep rising for as long as the file lives.
    *
-   * @throws IllegalArgumentException if the offset is negative; one that passes the page or overlaps {@link PageHook#crc32c} is refused at open
+   * @throws IllegalArgumentException if the offset is negative; one that passes the page or overlaps
+   *     {@link PageHook#crc32c} is refused at open
    */
   public FileOptions withLsnAt(int offset) {
     if (offset < 0) {
@@ -216,7 +219,10 @@ public final class FileOptions {
     return values.group;
   }
 
-  /** Forces the file and its name only at a {@link PagedFile#flush} or a checkpoint. Creating it forces nothing, and closing it only writes its pages, unless a double-write file protects it. A logged file is refused at open. */
+  /**
+   * Forces the file and its name only at a {@link PagedFile#flush} or a checkpoint. Creating it forces nothing, and
+   * closing it only writes its pages, unless a double-write file protects it. A logged file is refused at open.
+   */
   public FileOptions withLazyForce(boolean lazyForce) {
     Values changed = values.copy();
     changed.lazyForce = lazyForce;

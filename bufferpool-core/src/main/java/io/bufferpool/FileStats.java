@@ -1,8 +1,8 @@
 package io.bufferpool;
 
 /**
- * A snapshot of one file's counters since it was opened. Its latencies are to one significant digit. No method blocks. Only the library
- * implements this interface, and later releases may add methods.
+ * A snapshot of one file's counters since it was opened. Its latencies are to one significant digit. No method blocks.
+ * Only the library implements this interface, and later releases may add methods.
  */
 public interface FileStats extends AccessStats {
   /**

@@ -115,8 +115,11 @@ public interface PageCursor extends AutoCloseable {
    */
   void overwrite(long page) throws IOException;
 
-  /** Moves to a new page, as {@link PagedFile#allocate} does with a new cursor, and returns its number.
-   * @throws IOException as that does */
+  /**
+   * Moves to a new page, as {@link PagedFile#allocate} does with a new cursor, and returns its number.
+   *
+   * @throws IOException as that does
+   */
   long allocate() throws IOException;
 
   /**
@@ -161,7 +164,8 @@ public interface PageCursor extends AutoCloseable {
   boolean tryUpgrade();
 
   /**
-   * Takes the exclusive hold, as {@link #tryUpgrade} does if it can. Otherwise it lets go of the page and waits for it as {@link #write} does, so two upgrades cannot deadlock.
+   * Takes the exclusive hold, as {@link #tryUpgrade} does if it can. Otherwise it lets go of the page and waits for it
+   * as {@link #write} does, so two upgrades cannot deadlock.
    *
    * @return whether what was read before still stands. The page is held exclusively in either case
    * @throws IOException as {@link #write} does; the cursor is then on no page
@@ -213,26 +217,27 @@ public interface PageCursor extends AutoCloseable {
   /**
    * Says that this hold's change is complete and deliberately not logged. Never blocks.
    *
-   * <p><b>The log then has no image of the page.</b> If a crash tears the write of this change, redo cannot repair the page, and what
-   * it held at the last checkpoint is lost too. Use this only if {@link #needsFullImage} is false, as it is under a double-write file, or for a page that the engine can rebuild.
+   * <p><b>The log then has no image of the page.</b> If a crash tears the write of this change, redo cannot repair the
+   * page, and what it held at the last checkpoint is lost too. Use this only if {@link #needsFullImage} is false, as it
+   * is under a double-write file, or for a page that the engine can rebuild.
    *
    * @throws IllegalStateException without an exclusive hold
    */
   void markUnlogged();
 
   /**
-   * Says that the page's bytes are as they were before this hold, in spite of any puts or views so far. Releasing it then neither dirties it nor needs
-   * an LSN. Earlier changes are still written. Never blocks.
+   * Says that the page's bytes are as they were before this hold, in spite of any puts or views so far. Releasing it
+   * then neither dirties it nor needs an LSN. Earlier changes are still written. Never blocks.
    *
    * @throws IllegalStateException without an exclusive hold
    */
   void markUnchanged();
 
   /**
-   * Tells whether the log needs a whole image of this page, against a torn write: it does unless
-   * the page, before this hold, is known to have had a logged change since the latest redo point.
-   * Ask before appending the record and again after; if the answer has turned true, log an image
-   * before releasing. Always false in a file that is not logged, or that a {@linkplain BufferPool.Builder#doubleWrite(java.nio.file.Path) double-write file} protects. Never blocks.
+   * Tells whether the log needs a whole image of this page, against a torn write: it does unless the page, before this
+   * hold, is known to have had a logged change since the latest redo point. Ask before appending the record and again
+   * after; if the answer has turned true, log an image before releasing. Always false in a file that is not logged, or
+   * that a {@linkplain BufferPool.Builder#doubleWrite(java.nio.file.Path) double-write file} protects. Never blocks.
    *
    * @throws IllegalStateException without an exclusive hold
    */

@@ -8,11 +8,11 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Where the bytes of a {@link PagedFile} live. Implement it to put the pool over something other
- * than a local file.
+ * Where the bytes of a {@link PagedFile} live. Implement it to put the pool over something other than a local file.
  *
- * <p>The pool calls a store from any thread, concurrently, and under latches, but never twice at once for one page, except for {@linkplain FileOptions#withNodeCopies copies on several nodes}. A store must survive interrupts, must not call the pool, and must not keep a
- * buffer that it was given. Any method may block.
+ * <p>The pool calls a store from any thread, concurrently, and under latches, but never twice at once for one page,
+ * except for {@linkplain FileOptions#withNodeCopies copies on several nodes}. A store must survive interrupts, must not
+ * call the pool, and must not keep a buffer that it was given. Any method may block.
  */
 public interface PageStore extends Closeable {
   /**

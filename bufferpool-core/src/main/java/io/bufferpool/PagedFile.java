@@ -22,7 +22,9 @@ public interface PagedFile extends Closeable {
   /**
    * Returns a reader by byte position. Never blocks.
    *
-   * @param ring {@link Ring#ALWAYS} for data that is read once: while the reader moves forward it then goes through a ring, and reads ahead. If it jumps about or reads pages again, or with any other choice, its accesses are ordinary ones
+   * @param ring {@link Ring#ALWAYS} for data that is read once: while the reader moves forward it then goes through a
+   *     ring, and reads ahead. If it jumps about or reads pages again, or with any other choice, its accesses are
+   *     ordinary ones
    */
   ByteReader reader(Ring ring);
 
@@ -74,8 +76,12 @@ public interface PagedFile extends Closeable {
    */
   PageScan scanForWrite(long from, long to, Ring ring);
 
-  /** Returns a scan of a range that several workers can share. It looks at each cached page of the range, and waits for none.
-   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()} */
+  /**
+   * Returns a scan of a range that several workers can share. It looks at each cached page of the range, and waits for
+   * none.
+   *
+   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()}
+   */
   ParallelScan parallelScan(long from, long to);
 
   /**
@@ -88,8 +94,9 @@ public interface PagedFile extends Closeable {
   PageScan append(long pages, Ring ring);
 
   /**
-   * Starts loading a range of pages in the background, at most the pool's size. Never blocks. The evictor
-   * spares the pages until they are used, or until new pages have filled most of the pool. It is a hint: failures are ignored, and a busy pool may drop it.
+   * Starts loading a range of pages in the background, at most the pool's size. Never blocks. The evictor spares the
+   * pages until they are used, or until new pages have filled most of the pool. It is a hint: failures are ignored, and
+   * a busy pool may drop it.
    *
    * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()}
    */
@@ -134,16 +141,21 @@ public interface PagedFile extends Closeable {
   void dontNeed(long page);
 
   /**
-   * Keeps the pages from {@code from} up to but not including {@code to} resident once they are loaded. They are not held, so they can be changed, flushed and migrated. It loads
-   * nothing, and lasts until {@link #unkeep}, a truncation or the file's close. Never blocks.
+   * Keeps the pages from {@code from} up to but not including {@code to} resident once they are loaded. They are not
+   * held, so they can be changed, flushed and migrated. It loads nothing, and lasts until {@link #unkeep}, a truncation
+   * or the file's close. Never blocks.
    *
    * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()}
-   * @throws IllegalArgumentException if kept pages and groups' minimums together would pass seven eighths of the pool, or the pages would pass their group's maximum
+   * @throws IllegalArgumentException if kept pages and groups' minimums together would pass seven eighths of the pool,
+   *     or the pages would pass their group's maximum
    */
   void keep(long from, long to);
 
-  /** Lets a range of pages be evicted again. Never blocks.
-   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()} */
+  /**
+   * Lets a range of pages be evicted again. Never blocks.
+   *
+   * @throws IndexOutOfBoundsException unless {@code 0 <= from <= to <= pageCount()}
+   */
   void unkeep(long from, long to);
 
   /** Returns the id of the node whose partition has a page, or -1 if the page is not cached. Never blocks. */
@@ -168,19 +180,21 @@ public interface PagedFile extends Closeable {
   FileStats stats();
 
   /**
-   * Makes every change that was released before the call durable. Blocks on I/O and on pages that
-   * are held exclusively, so the caller must hold none of this file's in that way.
+   * Makes every change that was released before the call durable. Blocks on I/O and on pages that are held exclusively,
+   * so the caller must hold none of this file's in that way.
    *
    * @throws PoolTimeoutException if a page is still held exclusively at the timeout
-   * @throws IOException if the store fails; pages that were not written stay dirty. Also, once,
-   *     if a background write has failed since the last flush. A failed force fails the file for good, and so does a {@link FileChangedException}
+   * @throws IOException if the store fails; pages that were not written stay dirty. Also, once, if a background write
+   *     has failed since the last flush. A failed force fails the file for good, and so does a
+   *     {@link FileChangedException}
    */
   void flush() throws IOException;
 
   /**
-   * Copies the file to a store in its stored form, with the hooks applied, beside running writers. Each page is whole, and has every change that was
-   * released before the call. Redo from a {@linkplain BufferPool#redoLsn redo point} that was taken before the call makes the copy consistent. The pages go through
-   * a ring. The target is cut to the copy's length, forced and left open. Blocks on I/O, on the log and on pages that are held exclusively.
+   * Copies the file to a store in its stored form, with the hooks applied, beside running writers. Each page is whole,
+   * and has every change that was released before the call. Redo from a {@linkplain BufferPool#redoLsn redo point} that
+   * was taken before the call makes the copy consistent. The pages go through a ring. The target is cut to the copy's
+   * length, forced and left open. Blocks on I/O, on the log and on pages that are held exclusively.
    *
    * @throws IOException if the file, the log or the target fails; the copy is then of no use
    * @throws IllegalArgumentException if the target is open in this pool
@@ -215,9 +229,11 @@ public interface PagedFile extends Closeable {
 
   /**
    * As {@link #truncate(long)}, but it first has the logger append the cut's record. No checkpoint passes that record
-   * before the cut is durable. The logger is not called if the file is no longer than that, or if the call fails sooner.
+   * before the cut is durable. The logger is not called if the file is no longer than that, or if the call fails
+   * sooner.
    *
-   * @throws IOException as that does, or if the logger does. If the cut fails after it was logged, the file fails for good
+   * @throws IOException as that does, or if the logger does. If the cut fails after it was logged, the file fails for
+   *     good
    */
   void truncate(long size, Logger logger) throws IOException;
 
@@ -250,16 +266,18 @@ public interface PagedFile extends Closeable {
   void delete() throws IOException;
 
   /**
-   * As {@link #delete()}, but it first has the logger append the deletion's record, as {@link #truncate(long, Logger)} does.
+   * As {@link #delete()}, but it first has the logger append the deletion's record, as {@link #truncate(long, Logger)}
+   * does.
    *
    * @throws IOException as that does
    */
   void delete(Logger logger) throws IOException;
 
   /**
-   * Closes all handles on the file without writing or forcing anything, as a crash would. If that
-   * may lose a change, every later checkpoint of this pool fails until the file is deleted, unless it is {@linkplain FileOptions#withUnlogged unlogged}. Refuses
-   * new holds and blocks on present ones. Does nothing if this handle is closed. A read-only handle only closes itself.
+   * Closes all handles on the file without writing or forcing anything, as a crash would. If that may lose a change,
+   * every later checkpoint of this pool fails until the file is deleted, unless it is
+   * {@linkplain FileOptions#withUnlogged unlogged}. Refuses new holds and blocks on present ones. Does nothing if this
+   * handle is closed. A read-only handle only closes itself.
    *
    * @throws PoolTimeoutException if a page is still held at the timeout; the file then stays open
    * @throws IOException if the store fails to close

@@ -80,7 +80,10 @@ public interface PoolMXBean {
   /** Returns the estimated hit ratios by size in bytes, if the pool gives advice. */
   Map<Long, Double> getAdvice();
 
-  /** Calls {@link BufferPool#resize}, and so blocks.
-   * @throws IOException as that does */
+  /**
+   * Calls {@link BufferPool#resize}, and so blocks.
+   *
+   * @throws IOException as that does
+   */
   void resize(long bytes) throws IOException;
 }

@@ -34,7 +34,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What an engine of write-once files needs: lazy forces, readers beside a writer, and names that change under open handles. */
+/**
+ * What an engine of write-once files needs: lazy forces, readers beside a writer, and names that change under open
+ * handles.
+ */
 class WriteOnceTest {
   private static final FileOptions READ_ONLY = FileOptions.defaults().withReadOnly(true);
   private static final FileOptions LAZY = FileOptions.defaults().withLazyForce(true);

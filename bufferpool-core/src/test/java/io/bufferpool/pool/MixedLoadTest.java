@@ -40,8 +40,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Threads mix every feature in a warm, full pool, while stores fail and interrupts arrive. Each page holds a counter at both of its ends, and
- * a model holds what each counter must be. From JDK 21 the threads are virtual.
+ * Threads mix every feature in a warm, full pool, while stores fail and interrupts arrive. Each page holds a counter at
+ * both of its ends, and a model holds what each counter must be. From JDK 21 the threads are virtual.
  */
 @Tag("frames")
 class MixedLoadTest {

@@ -29,7 +29,10 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.stream.Stream;
 
-/** The real file system, but its files have no keys, as on Windows, and the forces of its folders can be watched or failed. */
+/**
+ * The real file system, but its files have no keys, as on Windows, and the forces of its folders can be watched or
+ * failed.
+ */
 public final class OddFileSystem extends FileSystemProvider {
   /** Runs as a folder is about to be forced. */
   public interface FolderHook {

@@ -2,7 +2,9 @@ package io.bufferpool.numa;
 
 import java.nio.ByteBuffer;
 
-/** The system calls of I/O. Each returns the negated error number if it fails, and none allocates heap for a transfer. */
+/**
+ * The system calls of I/O. Each returns the negated error number if it fails, and none allocates heap for a transfer.
+ */
 interface IoCalls {
   /** Makes a system call whose arguments are all numbers or addresses. */
   long call(long number, long a, long b, long c, long d, long e, long f);

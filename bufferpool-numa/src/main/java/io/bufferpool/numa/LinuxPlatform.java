@@ -187,7 +187,8 @@ final class LinuxPlatform implements Platform {
       String reason = huge < 0
           ? "/proc/self/smaps cannot confirm transparent huge pages; mount /proc"
           : "the kernel gave " + (huge == 0 ? "no" : "too few")
-              + " transparent huge pages; compact memory (vm.compact_memory), or reserve explicit ones with vm.nr_hugepages";
+              + " transparent huge pages; compact memory (vm.compact_memory), or reserve explicit"
+              + " ones with vm.nr_hugepages";
       if (required) {
         mapping.unmap(libc);
         throw new Refusal(reason);

@@ -10,9 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Unmaps addresses once their buffer is unreachable. A {@code Cleaner} would need a thread, which would outlive the last pool. So this
- * borrows the JDK's finalizer thread: while any buffer is watched, one piece of garbage sweeps after each collection and leaves another behind.
- * Where finalization is off, the next pool's allocations sweep.
+ * Unmaps addresses once their buffer is unreachable. A {@code Cleaner} would need a thread, which would outlive the
+ * last pool. So this borrows the JDK's finalizer thread: while any buffer is watched, one piece of garbage sweeps after
+ * each collection and leaves another behind. Where finalization is off, the next pool's allocations sweep.
  */
 final class Unmapper {
   private static final ReferenceQueue<ByteBuffer> UNREACHABLE = new ReferenceQueue<>();

@@ -9,8 +9,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 
 /**
- * Estimates the misses of other sizes of pool. It picks pages by their hash, as SHARDS does (Waldspurger et al., FAST 2015), and runs every access to them through
- * the pool's own evictor at sizes that are scaled down by the same share. One of those stands for the present size, and so calibrates the rest against the real misses.
+ * Estimates the misses of other sizes of pool. It picks pages by their hash, as SHARDS does (Waldspurger et al., FAST
+ * 2015), and runs every access to them through the pool's own evictor at sizes that are scaled down by the same share.
+ * One of those stands for the present size, and so calibrates the rest against the real misses.
  */
 public final class Adviser implements PageSample {
   private static final int SAMPLED_FRAMES = 4096;

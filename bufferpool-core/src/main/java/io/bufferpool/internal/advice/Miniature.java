@@ -8,7 +8,10 @@ import io.bufferpool.internal.policy.Sweep;
 import java.util.HashMap;
 import java.util.Map;
 
-/** An evictor over a ring of bare keys, with no pages behind it. It counts the misses that a pool of its size would have. Not thread-safe. */
+/**
+ * An evictor over a ring of bare keys, with no pages behind it. It counts the misses that a pool of its size would
+ * have. Not thread-safe.
+ */
 final class Miniature implements Sweep {
   private static final int MAX_INSPECTED = 4000;
 

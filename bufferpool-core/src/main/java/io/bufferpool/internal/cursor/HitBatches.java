@@ -7,9 +7,10 @@ import io.bufferpool.internal.support.Host;
 /**
  * Says how many hits a cursor makes before it publishes them, and estimates those of cursors that are abandoned first.
  *
- * <p>A new cursor's first batch has a random length, and every later one about a full length. So a cursor that makes n hits ends n / length batches on
- * average, however small n is. If each counts as a full one, the total is right on average. The hits of the first batch are published as they
- * are, and the rest of a full length goes to an estimate, which the cursor takes back if it is closed after all.
+ * <p>A new cursor's first batch has a random length, and every later one about a full length. So a cursor that makes n
+ * hits ends n / length batches on average, however small n is. If each counts as a full one, the total is right on
+ * average. The hits of the first batch are published as they are, and the rest of a full length goes to an estimate,
+ * which the cursor takes back if it is closed after all.
  */
 final class HitBatches {
   private static final int FULL = 1024;
@@ -26,7 +27,10 @@ final class HitBatches {
   private final boolean sampling;
   private final int length;
 
-  /** Random states by thread id. All start alike, so that a run on one thread can be repeated. Races only add randomness. */
+  /**
+   * Random states by thread id. All start alike, so that a run on one thread can be repeated. Races only add
+   * randomness.
+   */
   private final int[] seeds = new int[(THREADS + 1) * STRIDE];
 
   HitBatches(boolean sampling) {
@@ -50,7 +54,9 @@ final class HitBatches {
     return seeds[cell];
   }
 
-  /** Is told that a cursor's batch has ended, before its hits are published. Only a cursor that peeks may be abandoned. */
+  /**
+   * Is told that a cursor's batch has ended, before its hits are published. Only a cursor that peeks may be abandoned.
+   */
   void ended(Cursor cursor) {
     if (cursor.estimate == Cursor.FIRST_BATCH) {
       cursor.estimate = -1;

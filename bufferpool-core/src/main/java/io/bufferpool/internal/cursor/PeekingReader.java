@@ -15,8 +15,9 @@ import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
- * A reader by position. It stays on the page of its last read, so a read there is a bounds check, a load and a validation. Any read that fails that, or that
- * crosses pages, is made again by {@link #copy}. It is a cursor underneath, to be one object; its users see only the reader.
+ * A reader by position. It stays on the page of its last read, so a read there is a bounds check, a load and a
+ * validation. Any read that fails that, or that crosses pages, is made again by {@link #copy}. It is a cursor
+ * underneath, to be one object; its users see only the reader.
  */
 public final class PeekingReader extends RangeCursor implements ByteReader {
   /** A longer copy is worth finding the frame's buffer. */
@@ -33,7 +34,9 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  /** Where the present page starts in the file, and how many of its bytes may be read. That is never more than a page. */
+  /**
+   * Where the present page starts in the file, and how many of its bytes may be read. That is never more than a page.
+   */
   private long start;
 
   private int limit;
@@ -42,7 +45,10 @@ public final class PeekingReader extends RangeCursor implements ByteReader {
     super(entrance, ring == Ring.ALWAYS);
   }
 
-  /** Returns the offset of some bytes in the present page, after moving to their page if need be, or -1 if they are not all in one. */
+  /**
+   * Returns the offset of some bytes in the present page, after moving to their page if need be, or -1 if they are not
+   * all in one.
+   */
   private int offsetOf(long position, int length) throws IOException {
     long offset = position - start;
     if (offset < 0 || offset > limit - length) {

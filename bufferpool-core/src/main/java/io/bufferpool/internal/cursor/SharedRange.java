@@ -17,7 +17,10 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Deals the pages of a parallel scan to its workers. It sorts the resident ones by node once, at the start, so that each page is dealt once wherever it moves. */
+/**
+ * Deals the pages of a parallel scan to its workers. It sorts the resident ones by node once, at the start, so that
+ * each page is dealt once wherever it moves.
+ */
 public final class SharedRange implements ParallelScan {
   /** Small, so that workers end together and few pages are visited from afar. */
   private static final int RESIDENT_BATCH = 16;

@@ -154,7 +154,9 @@ public final class SlowPath {
     return false;
   }
 
-  /** Returns true, unless the cursor has just taken a page whose LSN is past the log's end. It then lets go and throws. */
+  /**
+   * Returns true, unless the cursor has just taken a page whose LSN is past the log's end. It then lets go and throws.
+   */
   private boolean mayChange(Cursor cursor) {
     if (cursor.mode == EXCLUSIVE
         && cursor.entrance.logged
@@ -529,7 +531,8 @@ public final class SlowPath {
     if (file.lsnOffset() >= 0 && greatest != LogGate.UNKNOWN) {
       cursor.putLong(file.lsnOffset(), greatest);
     }
-    // The record may be older than this hold. In a redo, so may the page's image.
+    // During recovery, this LSN can be older than the hold. The page's redo point must then stay
+    // before it.
     if (cursor.entrance.logged && lsn > Math.max(file.dirty().greatestPoint(), file.lsnAtOpen())) {
       gate.endRecovery();
     } else if (cursor.entrance.logged && lsn != LogGate.UNKNOWN) {
@@ -545,7 +548,10 @@ public final class SlowPath {
     }
   }
 
-  /** Forgets the LSN of a page that is replaced whole, if it keeps one. Redo may put an older image there, and then go by that LSN. */
+  /**
+   * Forgets the LSN of a page that is replaced whole, if it keeps one. Redo may put an older image there, and then go
+   * by that LSN.
+   */
   void forgetLsn(Cursor cursor) {
     if (cursor.entrance.file.lsnOffset() >= 0
         && !cursor.entrance.file.withheld().has(cursor.page)) {

@@ -8,7 +8,10 @@ import java.util.function.LongConsumer;
 
 /** The pages that a partition or a group offers to the {@link EvictionLoop}, in stages. Used by one thread. */
 abstract class Candidates {
-  /** The replacement rule looks at no more frames for one miss, however many victims that takes. That leaves room for the admission within 4,096. */
+  /**
+   * The most frames that the replacement rule looks at for one miss. With those for the new page's admission, a miss
+   * stays within 4,096.
+   */
   static final int MAX_INSPECTED = 4000;
 
   /** No evictor needs more laps than this to find an unheld frame. */

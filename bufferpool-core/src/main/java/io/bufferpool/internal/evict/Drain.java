@@ -10,8 +10,10 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Empties the frames past the size of a partition that has shrunk. It ranks all pages by their usage, and finds the rank below which there is no room. A page
- * above that moves down, in place of a colder one. The rest are evicted. It goes round until every such frame is retired, since pages may be held or in flight.
+ * Empties the frames past the size of a partition that has shrunk. It ranks all pages by their usage, and finds the
+ * lowest rank for which there is still room. Pages of that rank or higher move to the remaining frames, in place of
+ * colder ones. The rest are evicted. It goes round until every such frame is retired, since pages may be held or in
+ * flight.
  */
 final class Drain {
   private static final int RANKS = 17;
@@ -119,8 +121,11 @@ final class Drain {
     }
   }
 
-  /** Moves or evicts a frame's page, and tells whether it could.
-   * @param above it may take the place of a page whose rank is below this */
+  /**
+   * Moves or evicts a frame's page, and tells whether it could.
+   *
+   * @param above it may take the place of a page whose rank is below this
+   */
   private boolean empty(int frame, int above) throws IOException {
     long from = partition.address(frame);
     if (page.isHeld()) {

@@ -228,7 +228,9 @@ public final class EvictionLoop {
     awaitsOwnWrite |= file.equals(own);
   }
 
-  /** Writes a page that could not be handed over, if that is this thread's business, and tells whether it may go now. */
+  /**
+   * Writes a page that could not be handed over, if that is this thread's business, and tells whether it may go now.
+   */
   private boolean writeIfOwn() {
     CachedFile file = probe.file();
     WriteBehind writer = writers.of(file);

@@ -96,7 +96,10 @@ public final class FrameAllocator implements FrameSupply {
     }
   }
 
-  /** Tells whether giving a page a frame would take its file's group past the maximum. A page that has been claimed counts already. */
+  /**
+   * Tells whether giving a page a frame would take its file's group past the maximum. A page that has been claimed
+   * counts already.
+   */
   public static boolean isOverMaximum(CachedFile file, long page) {
     Group group = file.group();
     return group != null
@@ -234,7 +237,9 @@ public final class FrameAllocator implements FrameSupply {
       return address != Partition.NO_FRAME ? address : lastResort();
     }
 
-    /** A group that is below its minimum grows, and replaces its own pages only if no write is about to free a frame. */
+    /**
+     * A group that is below its minimum grows, and replaces its own pages only if no write is about to free a frame.
+     */
     private long lastResort() throws IOException {
       search.loop().setUrgent(since);
       long address = takeAny(first, search, null);

@@ -7,9 +7,9 @@ import io.bufferpool.internal.table.PageState;
 import java.io.IOException;
 
 /**
- * The few frames that one scan reuses, oldest first. A frame comes round again only once the scan has passed its page, and
- * only while that page is still untouched. One that anybody else has used is left to the pool, and the ring takes another. So
- * the ring grows with the scan's window. It owns nothing, and needs no closing. Used by one thread.
+ * The few frames that one scan reuses, oldest first. A frame comes round again only once the scan has passed its page,
+ * and only while that page is still untouched. One that anybody else has used is left to the pool, and the ring takes
+ * another. So the ring grows with the scan's window. It owns nothing, and needs no closing. Used by one thread.
  */
 public final class FrameRing implements FrameSupply {
   private final FrameAllocator allocator;

@@ -9,8 +9,8 @@ import io.bufferpool.internal.support.Deadline;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's search for a frame. It takes a partition's or a group's {@link Candidates} through their stages. A cursor
- * or a stream keeps one for all its loads, so that a miss allocates nothing.
+ * One thread's search for a frame. It takes a partition's or a group's {@link Candidates} through their stages. A
+ * cursor or a stream keeps one for all its loads, so that a miss allocates nothing.
  */
 public final class FrameSearch {
   private static final int MAX_INSPECTED_TO_ADMIT = 64;

@@ -46,7 +46,9 @@ public final class Partition {
   private int returned;
   private volatile int freeFrames;
 
-  /** While it shrinks: how many frames past its size have yet to be given back, and those that have. Guarded by this. */
+  /**
+   * While it shrinks: how many frames past its size have yet to be given back, and those that have. Guarded by this.
+   */
   private int outstanding;
 
   private final BitSet retired = new BitSet();
@@ -210,7 +212,10 @@ public final class Partition {
     }
   }
 
-  /** Changes its size. Frames past a lower one are no longer handed out, and are retired as they come back. A higher one undoes that. */
+  /**
+   * Changes its size. Frames past a lower one are no longer handed out, and are retired as they come back. A higher one
+   * undoes that.
+   */
   synchronized void resize(int size) {
     int before = frames();
     evictor.resize(size);

@@ -205,8 +205,11 @@ public final class Residents {
     }
   }
 
-  /** Evicts a clean page if its state is still as found and nothing protects it. The caller then owns the frame.
-   * @param taker the group that wants the frame, if any */
+  /**
+   * Evicts a clean page if its state is still as found and nothing protects it. The caller then owns the frame.
+   *
+   * @param taker the group that wants the frame, if any
+   */
   boolean tryEvict(FrameProbe victim, @Nullable Group taker, MissCause cause) {
     Group group = victim.file().group();
     Group losing = group == null || group.equals(taker) ? null : group;

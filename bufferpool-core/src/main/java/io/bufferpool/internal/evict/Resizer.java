@@ -8,7 +8,11 @@ import io.bufferpool.internal.support.Deadline;
 import java.io.IOException;
 import java.util.List;
 
-/** Changes the number of a pool's frames. One thread uses it at a time. */
+/**
+ * Changes the number of a pool's frames, and gives each partition its share. To grow, {@link Frames} first reuses
+ * memory that it gave back, and then allocates segments. To shrink, a {@link Drain} empties the frames past each
+ * partition's new end. If anything fails, every partition keeps its old size. One thread uses it at a time.
+ */
 public final class Resizer {
   private final PartitionPlan plan;
   private final int mostFrames;
@@ -80,7 +84,10 @@ public final class Resizer {
     frames.shrink(after);
   }
 
-  /** Rounding could make one partition shrink while the pool grows, or the other way. That frame comes out of the others' change instead. */
+  /**
+   * Rounding could shrink one partition while the pool grows, or grow one while it shrinks. Such a partition keeps its
+   * size, and the others make up the difference.
+   */
   private static int[] oneWay(int[] before, int[] shares, boolean growing) {
     int sign = growing ? 1 : -1;
     int owed = 0;

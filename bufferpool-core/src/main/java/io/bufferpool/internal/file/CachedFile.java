@@ -123,7 +123,9 @@ public final class CachedFile {
     return options.nodeCopies() ? Placement.LOCAL_FIRST : Placement.LOCAL_ONLY;
   }
 
-  /** Returns this file, and then the other nodes' copies of it. Each has a table of its own, and all share one queue. */
+  /**
+   * Returns this file, and then the other nodes' copies of it. Each has a table of its own, and all share one queue.
+   */
   public List<CachedFile> copies() {
     return copies;
   }
@@ -228,7 +230,10 @@ public final class CachedFile {
     return io;
   }
 
-  /** Waits for a page, and polls the store meanwhile, since the page may be in flight. Returns what {@link Latches#acquire} does. */
+  /**
+   * Waits for a page, and polls the store meanwhile, since the page may be in flight. Returns what
+   * {@link Latches#acquire} does.
+   */
   public long acquire(long page, Access access, Deadline deadline) {
     if (access == Access.COPY && io.isAsynchronous()) {
       // Latches would wait out a write with no poll, and the next write may begin at any moment.
@@ -258,7 +263,10 @@ public final class CachedFile {
     return withheld;
   }
 
-  /** Tells whether a page must stay in the pool though nobody holds it.  The answer stands only while the caller has seized it. */
+  /**
+   * Tells whether a page must stay in the pool though nobody holds it. The answer stands only while the caller has
+   * seized it.
+   */
   public boolean isPinned(long page) {
     return withheld.has(page) || kept.has(page);
   }
@@ -307,8 +315,11 @@ public final class CachedFile {
     return 1 << pageShift;
   }
 
-  /** Throws if the file has failed. A file that was cut short from outside fails now, before a write can hide the loss.
-   * @param afresh whether a recent look at its length is not enough */
+  /**
+   * Throws if the file has failed. A file that was cut short from outside fails now, before a write can hide the loss.
+   *
+   * @param afresh whether a recent look at its length is not enough
+   */
   public void checkBeforeWrite(boolean afresh) throws IOException {
     durability.check();
     try {
@@ -397,7 +408,8 @@ public final class CachedFile {
             "page " + page + " of " + this + " (" + PageState.describe(state) + ")",
             inStore
                 ? "Find out why the store " + this + " has not answered"
-                : "Holds are not reentrant: release the cursor that has it (leakDetection(true) says where it was taken)"),
+                : "Holds are not reentrant: release the cursor that has it (leakDetection(true)"
+                    + " says where it was taken)"),
         this,
         page);
   }

@@ -9,11 +9,12 @@ import io.bufferpool.internal.table.PageTable;
  * resident. It has every page that is dirty or being written. In a logged file it also has those that are held
  * exclusively, since their holder may have logged a change already. It may have others for a while.
  *
- * <p>A page is added under its exclusive hold, before anyone can see it dirty. It is removed only under this object's lock,
- * after a look at its state. So a removal either sees the hold or the dirty mark, or comes before the addition.
+ * <p>A page is added under its exclusive hold, before anyone can see it dirty. It is removed only under this object's
+ * lock, after a look at its state. So a removal either sees the hold or the dirty mark, or comes before the addition.
  *
- * <p>In a logged file it also keeps two redo points for each page. Redo from the <em>oldest</em> restores all its unwritten changes, even over a torn write.
- * The <em>latest</em> does so for the changes since it was last copied, and becomes the oldest when that write has ended.
+ * <p>In a logged file it also keeps two redo points for each page. Redo from the <em>oldest</em> restores all its
+ * unwritten changes, even over a torn write. The <em>latest</em> does so for the changes since it was last copied, and
+ * becomes the oldest when that write has ended.
  */
 public final class DirtySet {
   private final PageTable table;
@@ -38,8 +39,11 @@ public final class DirtySet {
     pages.add(page);
   }
 
-  /** Adds a page of a logged file that the caller holds exclusively, and that is not dirty.
-   * @param redoFrom a point from which redo will restore the changes to come */
+  /**
+   * Adds a page of a logged file that the caller holds exclusively, and that is not dirty.
+   *
+   * @param redoFrom a point from which redo will restore the changes to come
+   */
   public synchronized void add(long page, long redoFrom) {
     int entry = points.find(page);
     if (redoFrom > greatestPoint) {

@@ -53,8 +53,11 @@ public final class Durability {
     onFailure = action;
   }
 
-  /** Notes a write that has ended. Call it before the page stops counting as being written.
-   * @param redoFrom a point from which redo would restore it, or 0 */
+  /**
+   * Notes a write that has ended. Call it before the page stops counting as being written.
+   *
+   * @param redoFrom a point from which redo would restore it, or 0
+   */
   public void wrote(long redoFrom) {
     if (redoFrom < unforcedFrom.get()) {
       unforcedFrom.accumulateAndGet(redoFrom, Math::min);
@@ -120,13 +123,20 @@ public final class Durability {
     return backgroundError.getAndSet(null);
   }
 
-  /** Makes every write noted so far durable, waiting for a force that is under way. Returns false if a close came first and left some unforced.
-   * @param inherited whether the writes of the store's earlier owners must be durable too */
+  /**
+   * Makes every write noted so far durable, waiting for a force that is under way. Returns false if a close came first
+   * and left some unforced.
+   *
+   * @param inherited whether the writes of the store's earlier owners must be durable too
+   */
   public boolean force(Deadline deadline, boolean inherited) throws IOException {
     return forceBefore(ALL_FORCED, deadline, inherited) == ALL_FORCED;
   }
 
-  /** Makes all writes durable, also those of earlier owners. Returns false if a close came first and left some unforced or unwritten. */
+  /**
+   * Makes all writes durable, also those of earlier owners. Returns false if a close came first and left some unforced
+   * or unwritten.
+   */
   public boolean forceAll(Deadline deadline) throws IOException {
     deadline.lock(forceLock, "another force of the file");
     try {
@@ -136,7 +146,9 @@ public final class Durability {
     }
   }
 
-  /** As {@link #force}, but only if redo from an LSN would miss some write. Returns a point from which redo misses none. */
+  /**
+   * As {@link #force}, but only if redo from an LSN would miss some write. Returns a point from which redo misses none.
+   */
   public long forceBefore(long lsn, Deadline deadline, boolean inherited) throws IOException {
     deadline.lock(forceLock, "another force of the file");
     try {
@@ -166,8 +178,11 @@ public final class Durability {
     }
   }
 
-  /** Waits out a force and allows no more, because the store is about to close.
-   * @param droppingChanges whether dirty pages are about to go without being written */
+  /**
+   * Waits out a force and allows no more, because the store is about to close.
+   *
+   * @param droppingChanges whether dirty pages are about to go without being written
+   */
   public void retire(Deadline deadline, boolean droppingChanges) throws PoolTimeoutException {
     deadline.lock(forceLock, "a force of the file");
     retired = true;

@@ -10,7 +10,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Leak detection: remembers where each present hold was taken, and adds that to timeouts. While it is told of none, it adds nothing. */
+/**
+ * Leak detection: remembers where each present hold was taken, and adds that to timeouts. While it is told of none, it
+ * adds nothing.
+ */
 public final class HoldTracker {
   private static final int MAX_NAMED = 8;
 

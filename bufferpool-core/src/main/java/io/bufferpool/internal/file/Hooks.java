@@ -52,7 +52,8 @@ public final class Hooks {
 
   /**
    * Tells whether the hooks would notice a torn page. A cipher alone would not, so hooks of the user's are shown two
-   * made-up pages and a mix of them. The page's number is one that no real page has, in case a hook keeps notes by number.
+   * made-up pages and a mix of them. The page's number is one that no real page has, in case a hook keeps notes by
+   * number.
    *
    * @throws IOException if it cannot tell
    */

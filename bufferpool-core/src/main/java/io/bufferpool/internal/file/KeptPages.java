@@ -5,9 +5,15 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** The ranges of a file's pages that stay resident. Any thread may ask without a lock. Changes are made one at a time, by {@link Promises}. */
+/**
+ * The ranges of a file's pages that stay resident. Any thread may ask without a lock. Changes are made one at a time,
+ * by {@link Promises}.
+ */
 public final class KeptPages {
-  /** The end of each range by its start. A change adds before it removes, so a page that stays kept is never seen otherwise. */
+  /**
+   * The end of each range by its start. A change adds before it removes, so a page that stays kept is never seen
+   * otherwise.
+   */
   private final ConcurrentSkipListMap<Long, Long> ranges = new ConcurrentSkipListMap<>();
 
   private volatile long count;

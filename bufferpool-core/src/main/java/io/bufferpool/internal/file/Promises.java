@@ -67,7 +67,9 @@ public final class Promises {
     file.withheld().reserved++;
   }
 
-  /** Gives back the frames of so many of a file's pages in sets. Its close gives back all, so later calls do nothing. */
+  /**
+   * Gives back the frames of so many of a file's pages in sets. Its close gives back all, so later calls do nothing.
+   */
   public synchronized void removeFromSets(CachedFile file, long pages) {
     long freed = Math.min(pages, file.withheld().reserved);
     file.withheld().reserved -= freed;

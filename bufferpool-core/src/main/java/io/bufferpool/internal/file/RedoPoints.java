@@ -2,7 +2,10 @@ package io.bufferpool.internal.file;
 
 import io.bufferpool.internal.support.Hashing;
 
-/** For each of some pages, two points in the log. It is a hash table with linear probing, which allocates only to change its size. It is not thread-safe. */
+/**
+ * Keeps two points in the log for each of some pages. It is a hash table with linear probing, which allocates only to
+ * change its size. It is not thread-safe.
+ */
 final class RedoPoints {
   /** What {@link #find} returns for a page that has no entry. */
   static final int NONE = -1;

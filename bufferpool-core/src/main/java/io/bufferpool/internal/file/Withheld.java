@@ -5,9 +5,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pages of a file that are in a change set, each with its version from before. Such a page is not evicted, and whoever would write it writes that version.
+ * The pages of a file that are in a change set, each with its version from before. Such a page is not evicted, and
+ * whoever would write it writes that version.
  *
- * <p>A page joins and leaves under its exclusive hold. So whoever reads its state, then asks here, and then finds the state unchanged has the right answer.
+ * <p>A page joins and leaves under its exclusive hold. So an answer from here is right if the page's state is the same
+ * before and after the question.
  */
 public final class Withheld {
   /** A page as it was, and the set that has it. */

@@ -19,9 +19,9 @@ final class Replacement {
   void check(Path path, Object identity) throws IOException {
     Object there = keyOf(path);
     if (there != null && !there.equals(identity) && hasNoName(identity)) {
-      throw new FileChangedException(
-          path
-              + " was replaced by another file while it was open, so its changes go nowhere. Close it, and replace a file only while it is closed");
+      throw new FileChangedException(path
+          + " was replaced by another file while it was open, so its changes go nowhere. Close"
+          + " it, and replace a file only while it is closed");
     }
   }
 

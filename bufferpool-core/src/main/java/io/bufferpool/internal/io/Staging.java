@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Aligned buffers for pages on their way to or from a store: small ones for a page, and large ones for a run.
  *
- * <p>One of each is allocated at once, so that writing never depends on memory that may be gone. Others are made as they
- * are needed. The large ones have a bound, past which pages go singly. Each small one belongs to a transfer, so the
- * bounds on those hold for them too, and no file waits for a buffer that another's store is sitting on.
+ * <p>One of each is allocated at once, so that writing never depends on memory that may be gone. Others are made as
+ * they are needed. The large ones have a bound, past which pages go singly. Each small one belongs to a transfer, so
+ * the bounds on those hold for them too, and no file waits for a buffer that another's store is sitting on.
  */
 public final class Staging {
   private static final int MAX_RUN_BYTES = 256 << 10;

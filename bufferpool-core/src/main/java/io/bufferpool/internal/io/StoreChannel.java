@@ -117,7 +117,9 @@ final class StoreChannel {
     return true;
   }
 
-  /** Checks what a store says that it has moved. What the pool has yet to write, past the store's end, reads as zeros. */
+  /**
+   * Checks what a store says that it has moved. What the pool has yet to write, past the store's end, reads as zeros.
+   */
   private void advance(Transfer transfer, ByteBuffer bytes, int before, int count)
       throws IOException {
     int advanced = bytes.position() - before;

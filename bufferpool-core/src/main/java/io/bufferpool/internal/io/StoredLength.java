@@ -9,11 +9,13 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The length that a store is known to have: what it had at the open, or what the pool has since written or cut it to.
- * Past that length a file has only gaps that the pool has yet to write, which read as zeros. A store that ends before it has lost
- * pages, and those must never be served as zeros.
+ * Past that length a file has only gaps that the pool has yet to write, which read as zeros. A store that ends before
+ * it has lost pages, and those must never be served as zeros.
  */
 public final class StoredLength {
-  /** A write past a cut would hide it behind a hole. Asking before every write would slow them, so it asks this often. */
+  /**
+   * A write past a cut would hide it behind a hole. Asking before every write would slow them, so it asks this often.
+   */
   private static final long CHECK_NANOS = 1_000_000;
 
   private final PageStore store;

@@ -10,7 +10,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Completes users' futures on the pool's threads. Their callbacks may block, even on each other. So one thread runs
- * them in turn, and another is added only when none has begun for a while. It may pass the pool's bound only while a callback is waiting, and not merely slow.
+ * them in turn, and another is added only when none has begun for a while. It may pass the pool's bound only while a
+ * callback is waiting, and not merely slow.
  */
 final class Callbacks extends Job {
   private static final long PATIENCE_NANOS = 10_000_000;

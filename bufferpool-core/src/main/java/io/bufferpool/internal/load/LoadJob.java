@@ -15,8 +15,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads some pages that no scan is stepping through. It runs a stream over them, and then further streams over those that are
- * left, one page to a read. So a read that fails costs only the pages that fail by themselves. One thread drives it.
+ * Loads some pages that no scan is stepping through. It runs a stream over them, and then further streams over those
+ * that are left, one page to a read. So a read that fails costs only the pages that fail by themselves. One thread
+ * drives it.
  */
 final class LoadJob implements ReadStream.Listener {
   /** After so many failures in a row the store is taken to be broken, and the rest is not tried. */
@@ -93,7 +94,10 @@ final class LoadJob implements ReadStream.Listener {
     }
   }
 
-  /** Begins as many reads as there is room for, and tells whether the job is over. It waits for no page, and for a frame only if it insists. */
+  /**
+   * Begins as many reads as there is room for, and tells whether the job is over. It waits for no page, and for a frame
+   * only if it insists.
+   */
   boolean step() {
     try {
       if (!advance()) {

@@ -43,7 +43,10 @@ public final class PageLoader {
   private static final long AT_END = -1;
   private static final int KEPT_LOADS = 1024;
 
-  /** A file may have this part of the frames that other files' loads ahead have left, so stalled stores never take them all. */
+  /**
+   * A file may have this part of the frames that other files' loads ahead have left, so stalled stores never take them
+   * all.
+   */
   private static final int AHEAD_DIVISOR = 8;
 
   private final Frames frames;
@@ -113,8 +116,8 @@ public final class PageLoader {
   }
 
   /**
-   * Loads an absent page, and leaves it held exclusively. Returns false if the caller should look again: another thread came
-   * first, or the page may not be held any more.
+   * Loads an absent page, and leaves it held exclusively. Returns false if the caller should look again: another thread
+   * came first, or the page may not be held any more.
    *
    * @param read false to zero the frame instead; the caller must then mark the page dirty
    * @throws PoolExhaustedException if no frame was found by the deadline
@@ -181,15 +184,18 @@ public final class PageLoader {
     return Math.max(1, allocator.unreservedFrames() / 2 / Math.max(1, scans.get()));
   }
 
-  /** Returns how many more pages of all files together may be loading ahead. Past that, each file gets one, as a miss would. */
+  /**
+   * Returns how many more pages of all files together may be loading ahead. Past that, each file gets one, as a miss
+   * would.
+   */
   int headroom() {
     int unreserved = allocator.unreservedFrames();
     return unreserved - unreserved / 4 - loadingAhead.get();
   }
 
   /**
-   * Begins one read of a stream's adjacent pages, up to the first that is not absent or gets no frame. It waits for no page and
-   * no frame.
+   * Begins one read of a stream's adjacent pages, up to the first that is not absent or gets no frame. It waits for no
+   * page and no frame.
    *
    * @param inline whether to read on this thread
    * @return how many pages the read has, or {@link #NO_FRAME} if the first got none
@@ -245,7 +251,9 @@ public final class PageLoader {
       return pages;
     }
 
-    /** Claims pages and gives each a frame. Tells whether it stopped for want of one. If it throws, it keeps nothing. */
+    /**
+     * Claims pages and gives each a frame. Tells whether it stopped for want of one. If it throws, it keeps nothing.
+     */
     private boolean claimFrames(ReadStream owner, long firstPage, int maxPages) throws IOException {
       CachedFile file = owner.file();
       pages = 0;
@@ -333,8 +341,8 @@ public final class PageLoader {
   }
 
   /**
-   * Grows the file to a length that ends in a page, which is then zeroed and held exclusively. Returns false, having done
-   * nothing, if the file has that page already.
+   * Grows the file to a length that ends in a page, which is then zeroed and held exclusively. Returns false, having
+   * done nothing, if the file has that page already.
    */
   public boolean extend(CachedFile file, long page, long length, FrameSearch search, Runnable check)
       throws IOException {

@@ -61,7 +61,9 @@ public final class Prefetcher {
     this.callbacks = new Callbacks(workers);
   }
 
-  /** Loads a range in the background, for the calling thread's node. More than the pool holds would only evict itself. */
+  /**
+   * Loads a range in the background, for the calling thread's node. More than the pool holds would only evict itself.
+   */
   public void prefetch(CachedFile file, long from, long to) {
     hint(file, () -> Pages.range(from, from + Math.min(to - from, allocator.framesFor(file))));
   }

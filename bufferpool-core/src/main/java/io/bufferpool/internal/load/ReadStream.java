@@ -18,11 +18,12 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a range or a list of pages ahead of their use. Scans, prefetching, prewarming and warm restarts all go through it.
+ * Reads a range or a list of pages ahead of their use. Scans, prefetching, prewarming and warm restarts all go through
+ * it.
  *
- * <p>It looks at its pages in order, and gathers the absent ones until the file's queue would be full. It then sorts those,
- * merges neighbours, and begins one read for each run. A {@link ScanWindow} or a {@link LoadJob} says how far it may go. One
- * thread drives it, and its reads end on any.
+ * <p>It looks at its pages in order, and gathers the absent ones until the file's queue would be full. It then sorts
+ * those, merges neighbours, and begins one read for each run. A {@link ScanWindow} or a {@link LoadJob} says how far it
+ * may go. One thread drives it, and its reads end on any.
  */
 final class ReadStream {
   private static final int MAX_BATCH = 256;

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
  * Keeps a stream ahead of one scan. The window is how many pages ahead it looks.
  *
  * <ul>
- *   <li>A page that had to be loaded opens the window, and each page that was resident narrows it by one. So a scan of resident
- *       pages looks at nothing but its next.
+ *   <li>A page that had to be loaded opens the window, and each page that was resident narrows it by one. So a scan of
+ *       resident pages looks at nothing but its next.
  *   <li>Each wait for a read doubles the width that it opens to, so that grows only as far as the store needs.
  *   <li>The windows of all scans that are under way together take at most half the pool.
  *   <li>A page that is gone again before its use halves the most that it may be, which then creeps back.
  * </ul>
  *
- * <p>It reports no failure. The scan finds such a page absent, and meets the failure in its own miss. Used by one thread.
+ * <p>It reports no failure. The scan finds such a page absent, and meets the failure in its own miss. Used by one
+ * thread.
  */
 public final class ScanWindow implements ReadStream.Listener {
   private static final int MAX_WIDTH = 1024;
@@ -78,7 +79,10 @@ public final class ScanWindow implements ReadStream.Listener {
     return (int) (index % absences.length);
   }
 
-  /** Waits for the page at an index if this scan is loading it, and returns why it was absent if it is there through this scan's own read. */
+  /**
+   * Waits for the page at an index, if this scan is loading it. Returns the cause of the miss if this scan's read
+   * brought the page in, and otherwise null.
+   */
   public @Nullable MissCause prepare(long index) {
     long page = pages.get(index);
     boolean own = false;

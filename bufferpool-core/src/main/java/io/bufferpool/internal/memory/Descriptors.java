@@ -23,7 +23,9 @@ public final class Descriptors {
   private static final int PAGE = 8;
   private static final int LSN = 16;
 
-  /** What sampling, reading ahead and eviction keep of a page. All start at 0, and anyone may write them at any time. */
+  /**
+   * What sampling, reading ahead and eviction keep of a page. All start at 0, and anyone may write them at any time.
+   */
   public enum Field {
     LOCAL_SAMPLES(24),
     REMOTE_SAMPLES(28),
@@ -46,7 +48,10 @@ public final class Descriptors {
     }
   }
 
-  /** Counts each thread's looks at descriptors, by its id, but only with assertions on. It lets a test prove that a call does not scan the pool. */
+  /**
+   * Counts each thread's looks at descriptors, by its id, but only with assertions on. It lets a test prove that a call
+   * does not scan the pool.
+   */
   private static final AtomicLongArray VISITS = new AtomicLongArray(1024);
 
   private final Frames frames;

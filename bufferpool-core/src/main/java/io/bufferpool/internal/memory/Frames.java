@@ -23,7 +23,10 @@ public final class Frames {
   /** A smaller piece of memory is within what the JVM itself may take at any moment, so it is not checked. */
   private static final long CHECKED_FROM_BYTES = 8 << 20;
 
-  /** A new segment has at least this part of the room to grow, or an eighth of its partition if that is less, so that small steps do not make ever more of them. */
+  /**
+   * Many small steps of growth must not make as many segments. So a new one has at least this part of the room to grow,
+   * or an eighth of its partition if that is less.
+   */
   private static final int GROWTH_DIVISOR = 128;
 
   private final PartitionPlan plan;
@@ -101,7 +104,10 @@ public final class Frames {
     }
   }
 
-  /** Gives each partition memory for more frames: first what it gave back earlier, then new segments. If that fails, nothing has changed. */
+  /**
+   * Gives each partition memory for more frames: first what it gave back earlier, then new segments. If that fails,
+   * nothing has changed.
+   */
   public void grow(int[] wanted, int[] most) {
     int[] covered = new int[wanted.length];
     long again = 0;
@@ -142,7 +148,10 @@ public final class Frames {
     shrink(wanted);
   }
 
-  /** Gives back the memory of each partition's frames from an index up. Nobody may own them. Their addresses stay safe to read. */
+  /**
+   * Gives back the memory of each partition's frames from an index up. Nobody may own them. Their addresses stay safe
+   * to read.
+   */
   public void shrink(int[] wanted) {
     back(wanted);
     System.arraycopy(wanted, 0, backed, 0, wanted.length);

@@ -14,7 +14,8 @@ import java.util.stream.IntStream;
  * segment = | frame | frame | ... | descriptor | descriptor | ... |
  * </pre>
  *
- * <p>A segment holds at most 1 GiB of frames. Segments keep their numbers and their frames for the pool's life, so no address ever moves.
+ * <p>A segment holds at most 1 GiB of frames. Segments keep their numbers and their frames for the pool's life, so no
+ * address ever moves.
  */
 public final class Layout {
   private static final int SEGMENT_SHIFT = 30;

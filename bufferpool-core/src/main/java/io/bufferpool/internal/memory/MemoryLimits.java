@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
-/** Refuses a pool that Linux would let the process map and then kill or throttle it for touching. Where the kernel's files are missing or unreadable there is no limit to check. */
+/**
+ * Refuses a pool that Linux would let the process map and then kill or throttle it for touching. Where the kernel's
+ * files are missing or unreadable there is no limit to check.
+ */
 public final class MemoryLimits {
   private static final String HUGE_PAGES = "sys/kernel/mm/hugepages/";
 
@@ -146,7 +149,9 @@ public final class MemoryLimits {
     return text.matches("\\d{1,18}") ? Long.parseLong(text) : Long.MAX_VALUE;
   }
 
-  /** Shared memory counts as used, because the kernel cannot drop it as it does file cache. A ZGC heap is of that kind. */
+  /**
+   * Shared memory counts as used, because the kernel cannot drop it as it does file cache. A ZGC heap is of that kind.
+   */
   private void checkGroup(long bytes, String group, String limitFile, String... kinds) {
     long limit = limit(group + "/" + limitFile);
     String stat = files.text(group + "/memory.stat");

@@ -127,7 +127,10 @@ public final class PartitionPlan {
     return shares;
   }
 
-  /** Returns the most frames that each partition can have in a pool of up to so many. Rounding can give one more in a smaller pool. */
+  /**
+   * Returns the most frames that each partition can have in a pool of up to so many. Rounding can give one more in a
+   * smaller pool.
+   */
   public int[] mostShares(int total) {
     return Arrays.stream(shares(total))
         .map(share -> frames.length == 1 ? share : share + 1)

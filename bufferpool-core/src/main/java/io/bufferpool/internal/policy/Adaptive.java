@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * LHD, and weighs the cost of a write as WATT does.
  *
  * <ul>
- *   <li>Each page has a {@link Note} of its uses, which outlasts its eviction as a ghost. {@link Yields} learns from all
- *       notes what a page with such a note is worth.
+ *   <li>Each page has a {@link Note} of its uses, which outlasts its eviction as a ghost. {@link Yields} learns from
+ *       all notes what a page with such a note is worth.
  *   <li>A frame has a <em>price</em>, which rises as COOL frames become scarce.
  *   <li>A new page is COOL. When the victim hand comes to it, it turns HOT if it is worth the price, and else goes.
  *   <li>Each new page pays for a review of a few HOT ones. One that is no longer worth the price turns COOL.

@@ -83,7 +83,10 @@ public interface Evictor {
   /** Moves the hands to a ring of another size, and makes the rule's shares follow. One thread calls it at a time. */
   void resize(int frames);
 
-  /** Returns the usage that a hand of the pool's own leaves a frame with that is not {@linkplain #isNearEviction near eviction}. */
+  /**
+   * Returns the usage that a hand of the pool's own leaves a frame with that is not {@linkplain #isNearEviction near
+   * eviction}.
+   */
   int aged(int usage);
 
   /** Puts a usage in words. */

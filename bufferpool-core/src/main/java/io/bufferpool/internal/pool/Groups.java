@@ -29,8 +29,11 @@ final class Groups {
     this.pageSize = pageSize;
   }
 
-  /** Makes a group or changes its limits.
-   * @param register is told of a new one, and returns what to run at its removal */
+  /**
+   * Makes a group or changes its limits.
+   *
+   * @param register is told of a new one, and returns what to run at its removal
+   */
   synchronized FileGroup define(
       String name, long minBytes, long maxBytes, Function<FileGroup, Runnable> register) {
     if (name.isBlank()) {

@@ -63,7 +63,9 @@ public interface NativeIo {
     /** Hands the queued transfers to the kernel. Returns how many of the last it refused, which are then forgotten. */
     int submit();
 
-    /** Returns the slot of a transfer that has ended in the upper half, and its result in the lower, or {@link #NONE}. */
+    /**
+     * Returns the slot of a transfer that has ended in the upper half, and its result in the lower, or {@link #NONE}.
+     */
     long poll();
 
     /** Blocks until a transfer has ended, {@link #wake} is called, or a time of under a second has passed. */

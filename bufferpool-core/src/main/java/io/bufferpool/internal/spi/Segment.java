@@ -19,8 +19,9 @@ public interface Segment {
   List<String> fallbacks();
 
   /**
-   * Says which range of the buffer is not in use, in place of any earlier one with the same end. Its memory goes back if the platform can do that, and it stays safe to read. What is in use
-   * again gets memory as at first, with any contents.
+   * Says which range of the buffer is not in use, in place of any earlier one with the same end. Its memory goes back
+   * if the platform can do that, and it stays safe to read. What is in use again gets memory as at first, with any
+   * contents.
    *
    * @throws io.bufferpool.PoolMemoryException if that cannot be had
    */

@@ -13,8 +13,8 @@ import java.util.concurrent.ThreadFactory;
  * Runs threads one at a time, in an order that a seed picks and on a clock of its own. A pool that has it as its thread
  * factory, and that only its threads call, does exactly the same for the same seed.
  *
- * <p>A thread runs until it parks or passes its turn. The clock jumps ahead when all are parked, so a long wait takes no
- * real time. Its threads must therefore wait for each other only through {@link Actor#park}, as the pool does.
+ * <p>A thread runs until it parks or passes its turn. The clock jumps ahead when all are parked, so a long wait takes
+ * no real time. Its threads must therefore wait for each other only through {@link Actor#park}, as the pool does.
  */
 public final class Simulator implements ThreadFactory {
   private static final long NEVER = Long.MAX_VALUE;

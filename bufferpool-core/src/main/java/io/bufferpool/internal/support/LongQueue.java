@@ -2,7 +2,9 @@ package io.bufferpool.internal.support;
 
 import java.util.function.LongConsumer;
 
-/** A short queue of hints, which are not negative. When it is full it drops new ones. It has no array until it is used. */
+/**
+ * A short queue of hints, which are not negative. When it is full it drops new ones. It has no array until it is used.
+ */
 public final class LongQueue implements LongConsumer {
   /** What {@link #poll} returns if it is empty. */
   public static final long NONE = -1;

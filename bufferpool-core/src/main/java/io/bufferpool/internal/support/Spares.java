@@ -3,7 +3,9 @@ package io.bufferpool.internal.support;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
-/** Objects that are kept for reuse, up to a limit. The one that was used last goes out first, while it is still cached. */
+/**
+ * Objects that are kept for reuse, up to a limit. The one that was used last goes out first, while it is still cached.
+ */
 public final class Spares<T> {
   private final ArrayDeque<T> kept = new ArrayDeque<>();
   private final int limit;

@@ -1,16 +1,17 @@
 package io.bufferpool.internal.support;
 
 /**
- * Makes a thread's stack overflow before the pool has taken anything, if it would otherwise do so halfway through. Giving a page or frame back
- * needs stack too, so no {@code finally} could be trusted with it. A store or hook may still overflow, which fails its transfer like any error.
+ * Makes a thread's stack overflow before the pool has taken anything, if it would otherwise do so halfway through.
+ * Giving a page or frame back needs stack too, so no {@code finally} could be trusted with it. A store or hook may
+ * still overflow, which fails its transfer like any error.
  */
 public final class Stack {
   private static final int MISS_LEVELS = 56;
   private static final int TRANSFER_LEVELS = 128;
 
   /**
-   * Whether one wide frame is a sure check. HotSpot's compiled code touches the stack for the frame that the interpreter
-   * would need, in whole pages of memory, and x86-64 is where those are known to be small enough.
+   * Whether one wide frame is a sure check. HotSpot's compiled code touches the stack for the frame that the
+   * interpreter would need, in whole pages of memory, and x86-64 is where those are known to be small enough.
    */
   private static final boolean WIDE_FRAMES_COUNT =
       System.getProperty("os.arch", "").matches("amd64|x86_64")

@@ -46,8 +46,9 @@ public final class Threads {
   }
 
   /**
-   * Runs work that may make a thread. A new thread keeps its maker's context class loader and, up to JDK 23, the class loaders of all code on
-   * its stack. Any caller may happen to start one of ours, and must not be kept from unloading by that.
+   * Runs work that may make a thread. A new thread keeps its maker's context class loader and, up to JDK 23, the class
+   * loaders of all code on its stack. Any caller may happen to start one of ours, and must not be kept from unloading
+   * by that.
    */
   @SuppressWarnings("removal")
   public static <T> T detached(Supplier<T> work) {

@@ -9,7 +9,8 @@ public enum Access {
   /** The exclusive hold. */
   EXCLUSIVE,
   /**
-   * A shared hold under which to copy a dirty page, which then counts as being written instead. A page that turns out clean is left alone.
+   * A shared hold under which to copy a dirty page, which then counts as being written instead. A page that turns out
+   * clean is left alone.
    */
   COPY,
   /** The exclusive hold, with no write in flight: what removing or moving the page needs. */

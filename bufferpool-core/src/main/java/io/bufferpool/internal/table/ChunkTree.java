@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds chunks by their number, in a radix tree whose empty nodes are freed. Changes need the owner's lock. A lookup needs none, and one that races with a change finds the old chunk, the new
- * one or none.
+ * Finds chunks by their number, in a radix tree whose empty nodes are freed. Changes need the owner's lock. A lookup
+ * needs none, and one that races with a change finds the old chunk, the new one or none.
  */
 final class ChunkTree {
   private static final int FAN_OUT_SHIFT = 6;

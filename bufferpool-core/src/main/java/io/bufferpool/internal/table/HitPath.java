@@ -152,7 +152,8 @@ public final class HitPath {
   }
 
   /**
-   * Holds a hot page exclusively if it is dirty already, so that the dirty limit needs no check. The caller must then check {@link #isOpen}.
+   * Holds a hot page exclusively if it is dirty already, so that the dirty limit needs no check. The caller must then
+   * check {@link #isOpen}.
    */
   public boolean write(long page, Visitor visitor) {
     long[] flat = writable;

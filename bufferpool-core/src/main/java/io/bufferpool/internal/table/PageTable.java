@@ -178,8 +178,11 @@ public final class PageTable {
     return (state & (IDLE | EXCLUSIVE)) == 0 && compareAndSet(page, state, state | IDLE);
   }
 
-  /** Sends a resident page's next hit to the slow path, by the same mark.
-   * @param own whether the caller holds the page exclusively; another holder's release could lose the mark */
+  /**
+   * Sends a resident page's next hit to the slow path, by the same mark.
+   *
+   * @param own whether the caller holds the page exclusively; another holder's release could lose the mark
+   */
   public void divertNextHit(long page, boolean own) {
     for (long state = state(page);
         PageState.isResident(state)

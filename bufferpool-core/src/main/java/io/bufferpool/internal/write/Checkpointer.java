@@ -35,14 +35,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>Take the log's end as the redo point, flush the log to it, and wait for truncations and deletions.
- *   <li>In each file, write every page that is dirty, and wait for any that is being written or,
- *       in a logged file, held exclusively.
+ *   <li>In each file, write every page that is dirty, and wait for any that is being written or, in a logged file, held
+ *       exclusively.
  *   <li>Force every file that was written since its last force, by anyone.
  *   <li>Fail if any file of this pool has lost writes: the log must not be trimmed past them.
  * </ol>
  *
- * <p>A step towards an LSN does the same for only the logged pages and writes whose redo would start before it. Its redo point is the
- * oldest that any other page or unforced write needs.
+ * <p>A step towards an LSN does the same for only the logged pages and writes whose redo would start before it. Its
+ * redo point is the oldest that any other page or unforced write needs.
  */
 public final class Checkpointer {
   private static final int FILES_AT_ONCE = 16;
@@ -318,7 +318,10 @@ public final class Checkpointer {
     }
   }
 
-  /** Fails every later checkpoint, unless the file is exempt from the log. Call it before the evidence, such as dirty pages, is gone. */
+  /**
+   * Fails every later checkpoint, unless the file is exempt from the log. Call it before the evidence, such as dirty
+   * pages, is gone.
+   */
   public void noteLoss(Object identity, CachedFile file, Throwable cause) {
     if (!file.options().unlogged()) {
       losses.putIfAbsent(identity, new Loss(file.toString(), cause));

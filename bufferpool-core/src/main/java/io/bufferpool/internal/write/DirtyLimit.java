@@ -16,8 +16,8 @@ import java.util.function.IntUnaryOperator;
  * The limit on each partition's dirty pages. Once a partition passes it, the files' writers write its pages, in use or
  * not, until it is a tenth below. They go round their sets of dirty pages, so the work follows what has changed.
  *
- * <p>The limit <em>binds</em> a file that has its equal share of the allowed pages or more. So the pages of a stuck store
- * never take the share of another file.
+ * <p>The limit <em>binds</em> a file that has its equal share of the allowed pages or more. So the pages of a stuck
+ * store never take the share of another file.
  */
 public final class DirtyLimit {
   /** So many writers start when a partition passes the limit. Each that runs out of pages starts another. */

@@ -15,8 +15,8 @@ import java.util.Objects;
 import java.util.function.LongPredicate;
 
 /**
- * Writes a file's dirty pages in order, with neighbours merged and as many writes in flight as the file's depth allows. It
- * goes by page, not by frame, since pages migrate.
+ * Writes a file's dirty pages in order, with neighbours merged and as many writes in flight as the file's depth allows.
+ * It goes by page, not by frame, since pages migrate.
  */
 public final class Flusher {
   private final PageWriter writer;
@@ -106,8 +106,8 @@ public final class Flusher {
   }
 
   /**
-   * Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. The caller must
-   * send the batch's stage.
+   * Begins the writes of a whole file. It leaves out the pages that are added meanwhile, so that it ends. The caller
+   * must send the batch's stage.
    */
   void beginAll(WriteBatch batch, Pace pace) throws IOException {
     CachedFile file = batch.file();
@@ -127,8 +127,11 @@ public final class Flusher {
     });
   }
 
-  /** Stops at the first write that fails, and leaves that failure in the batch.
-   * @param last whether the caller will only wait after this range */
+  /**
+   * Stops at the first write that fails, and leaves that failure in the batch.
+   *
+   * @param last whether the caller will only wait after this range
+   */
   private void beginRange(WriteBatch batch, long from, long to, Pace pace, boolean last)
       throws IOException {
     Stack.checkRoomForTransfers();

@@ -6,7 +6,11 @@ import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The pool's side of the write-ahead log: log before data, and the two points that checkpoints move. Recovery starts at the <em>redo point</em>. The <em>image point</em> is where the log ended when the last checkpoint began, and the first change of a page after it needs an image. */
+/**
+ * The pool's side of the write-ahead log: log before data, and the two points that checkpoints move. Recovery starts at
+ * the <em>redo point</em>. The <em>image point</em> is where the log ended when the last checkpoint began, and the
+ * first change of a page after it needs an image.
+ */
 public final class LogGate {
   /** The LSN of a page that has had none since it was loaded. */
   public static final long UNKNOWN = 0;
@@ -40,7 +44,8 @@ public final class LogGate {
         throw new IOException(
             "A page's LSN must not be past the log's end: lsn=" + lsn + ", currentLsn="
                 + log.currentLsn()
-                + ". Pass setLsn the end of an appended record, and never restart a log below the LSNs that its pages keep");
+                + ". Pass setLsn the end of an appended record, and never restart a log below the"
+                + " LSNs that its pages keep");
       }
     }
   }
@@ -101,13 +106,18 @@ public final class LogGate {
     return file.isLogged() && !file.isRepairable() && lsn <= imagePoint(file);
   }
 
-  /** Returns a point from which redo will restore the changes to come of a page that has this LSN. If they bring no image, the one that it has lies after the image point. */
+  /**
+   * Returns a point from which redo will restore the next changes of a page that has this LSN. If the page has been
+   * changed since the image point, those changes log no image. Redo must then start early enough to find the last one.
+   */
   public long redoFrom(CachedFile file, long lsn) {
     long point = Math.max(chosenPoint, file.lsnAtOpen());
     return file.isRepairable() || lsn <= point ? currentLsn() : point;
   }
 
-  /** An LSN from before the open says nothing: after a step, the redo of that time may have had no image of its page. */
+  /**
+   * An LSN from before the open says nothing: after a step, the redo of that time may have had no image of its page.
+   */
   private long imagePoint(CachedFile file) {
     return Math.max(imagePoint, file.lsnAtOpen());
   }

@@ -26,16 +26,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one path by which pages reach a store. It writes a copy, so a page can be changed while its
- * write is in flight.
+ * The one path by which pages reach a store. It writes a copy, so a page can be changed while its write is in flight.
  *
  * <ol>
  *   <li>Trade DIRTY for WRITING. A change from now on sets DIRTY again.
- *   <li>Copy the frame, read its LSN, and validate both as a peek would, so that no cursor's try or
- *       upgrade fails for a writer's sake. A flush, which cannot skip a page, takes a shared hold.
+ *   <li>Copy the frame, read its LSN, and validate both as a peek would, so that no cursor's try or upgrade fails for a
+ *       writer's sake. A flush, which cannot skip a page, takes a shared hold.
  *   <li>Flush the log to the greatest LSN of the run.
- *   <li>Run the hooks on the copy, and hand it to the file's queue. If the double-write file protects the page, the copy first waits for others of its batch, and goes there with them.
- *   <li>When the write ends, on any thread, note that the file needs a force and clear WRITING. If anything failed, set DIRTY in the same step.
+ *   <li>Run the hooks on the copy, and hand it to the file's queue. If the double-write file protects the page, the
+ *       copy first waits for others of its batch, and goes there with them.
+ *   <li>When the write ends, on any thread, note that the file needs a force and clear WRITING. If anything failed, set
+ *       DIRTY in the same step.
  * </ol>
  */
 public final class PageWriter {

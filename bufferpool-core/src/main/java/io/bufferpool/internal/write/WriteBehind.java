@@ -15,11 +15,11 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The background writer of one file. It writes the dirty victims that misses hand to it, and over the dirty limit any of
- * the file's dirty pages. Each file has its own, so a store, a hook or a log that blocks holds up no other file's.
+ * The background writer of one file. It writes the dirty victims that misses hand to it, and over the dirty limit any
+ * of the file's dirty pages. Each file has its own, so a store, a hook or a log that blocks holds up no other file's.
  *
- * <p>A file has <em>credit</em> while few of its victims are waiting or in flight. A store that is stuck uses its credit
- * up and gets none back, so nobody has to find out that it is stuck.
+ * <p>A file has <em>credit</em> while few of its victims are waiting or in flight. A store that is stuck uses its
+ * credit up and gets none back, so nobody has to find out that it is stuck.
  */
 public final class WriteBehind extends Job {
   /** A step writes at most this many pages one after another, and looks at no more than so many of the dirty set. */
@@ -153,8 +153,8 @@ public final class WriteBehind extends Job {
   }
 
   /**
-   * Writes the adjacent dirty pages from {@code first} on this thread, as far as they can be copied at once. It waits for
-   * no latch. Each write through the double-write file costs a force, so there the waiting victims go with them.
+   * Writes the adjacent dirty pages from {@code first} on this thread, as far as they can be copied at once. It waits
+   * for no latch. Each write through the double-write file costs a force, so there the waiting victims go with them.
    */
   public void writeHere(long first, long maxPages, WriteCause cause) throws IOException {
     Stack.checkRoomForTransfers();

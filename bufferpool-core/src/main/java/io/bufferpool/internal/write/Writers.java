@@ -118,7 +118,8 @@ public final class Writers {
   }
 
   /**
-   * Waits until the dirty limit no longer bars a page. It waits only for the file's own writes. A write that fails ends the wait too, since the writer could otherwise never go on.
+   * Waits until the dirty limit no longer bars a page. It waits only for the file's own writes. A write that fails ends
+   * the wait too, since the writer could otherwise never go on.
    *
    * @param forEachWrite whether the time starts again whenever a write ends
    * @return false if the time runs out

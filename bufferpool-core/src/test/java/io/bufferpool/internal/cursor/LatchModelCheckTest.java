@@ -15,9 +15,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Explores the interleavings of real cursors on a real pool's table, latches and reader slots. Whatever evicts a page or
- * moves its entry, every kind of access must behave as one to an atomic counter. The checker runs one thread at a time,
- * so it cannot find a missing fence.
+ * Explores the interleavings of real cursors on a real pool's table, latches and reader slots. Whatever evicts a page
+ * or moves its entry, every kind of access must behave as one to an atomic counter. The checker runs one thread at a
+ * time, so it cannot find a missing fence.
  */
 @Tag("slow")
 class LatchModelCheckTest {
@@ -106,7 +106,10 @@ class LatchModelCheckTest {
             .ignore());
   }
 
-  /** Adds a scenario in which two threads work on a page that is resident at first. Spaces separate each thread's operations. */
+  /**
+   * Adds a scenario in which two threads work on a page that is resident at first. Spaces separate each thread's
+   * operations.
+   */
   private static void race(ModelCheckingOptions options, Page page, String one, String other) {
     options.addCustomScenario(new ExecutionScenario(
         actors(page, "prepare"),
