@@ -61,7 +61,9 @@ public final class Main {
   private static int badUsage(ParameterException error) {
     CommandLine command = error.getCommandLine();
     String name = command.getCommandSpec().qualifiedName();
-    printError(command, error.getMessage() + " (see '" + name + " --help')");
+    // picocli starts its messages about groups of options with a word that printError adds.
+    String message = String.valueOf(error.getMessage()).replaceFirst("^Error: ", "");
+    printError(command, message + " (see '" + name + " --help')");
     return CommandLine.ExitCode.USAGE;
   }
 

@@ -25,6 +25,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
@@ -42,7 +43,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false)
 public final class ReplayCommand implements Callable<Integer> {
   private static final List<String> TRACE_OPTIONS =
-      List.of("--frames", "--format", "--column", "--page-size", "--html");
+      List.of("--frames", "--format", "--column", "--offset", "--page-size", "--html");
 
   @Spec
   private CommandSpec spec = CommandSpec.create();
@@ -95,7 +96,7 @@ public final class ReplayCommand implements Callable<Integer> {
   @Option(
       names = "--column",
       paramLabel = "NAME",
-      description = "For any other table: its column of page numbers, by name or by number from 1.")
+      description = "For a table of page numbers: their column, by name or by number from 1.")
   private @Nullable String column;
 
   @Option(
@@ -104,6 +105,9 @@ public final class ReplayCommand implements Callable<Integer> {
       converter = ByteSize.class,
       description = "The pages into which a trace of byte ranges is regrouped. Default: 8K.")
   private long pageSize = TraceOptions.DEFAULT_PAGE_SIZE;
+
+  @ArgGroup(exclusive = false, heading = "For a block trace of any other form:%n")
+  private @Nullable BlockOptions block;
 
   @Mixin
   private ReportOptions report = new ReportOptions();
@@ -149,8 +153,9 @@ public final class ReplayCommand implements Callable<Integer> {
   private void reportTrace(Path file, List<Policy> policies) throws IOException {
     html.check(file);
     PrintWriter err = spec.commandLine().getErr();
-    Trace trace = TraceReader.read(
-        file, new TraceOptions(format, column, pageSize), note -> err.println("note: " + note));
+    TraceOptions options =
+        new TraceOptions(format, column, block == null ? null : block.columns(), pageSize);
+    Trace trace = TraceReader.read(file, options, note -> err.println("note: " + note));
     Table table = replay(file, trace, policies);
     report.print(table, spec.commandLine().getOut());
     html.write(spec.name(), table, List.of(hitRatios(table)));

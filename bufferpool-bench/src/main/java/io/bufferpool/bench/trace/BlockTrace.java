@@ -1,20 +1,13 @@
 package io.bufferpool.bench.trace;
 
+import io.bufferpool.bench.trace.BlockColumns.Unit;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Reads the traces of block devices, whose rows are byte ranges. Each touches every page that it overlaps, and each device has pages of its own. */
+/** Knows and reads the published formats of block traces. */
 final class BlockTrace {
   private static final Pattern TYPE = Pattern.compile("(?i)r|w|read|write");
-  private static final int SPC_BLOCK_BYTES = 512;
-
-  /** A device has so many bits of pages, and its number lies above them. */
-  private static final int PAGE_BITS = 44;
-
-  private static final long MAX_REQUEST_BYTES = 4L << 30;
 
   /** Where a format has its fields. The device is named by the cells from {@code device} to {@code lastDevice}. */
   private record Shape(
@@ -40,12 +33,12 @@ final class BlockTrace {
 
   private final Lines lines;
   private final Shape shape;
-  private final long pageSize;
-  private final Map<List<String>, Long> devices = new HashMap<>();
+  private final Requests requests;
 
   BlockTrace(Lines lines, TraceFormat format, long pageSize) {
     this.lines = lines;
-    this.pageSize = pageSize;
+    Unit offsets = format == TraceFormat.SPC ? Unit.SECTORS : Unit.BYTES;
+    this.requests = new Requests(lines, pageSize, offsets, Unit.BYTES);
     this.shape =
         SHAPES.stream().filter(each -> each.format() == format).findAny().orElseThrow();
   }
@@ -85,22 +78,10 @@ final class BlockTrace {
     if (!shape.fits(row) || !(TYPE.matcher(row.get(shape.type())).matches() || isUntyped(row))) {
       throw lines.bad("expected " + shape.fields() + "; mend the line, or pass another --format");
     }
-    long unit = shape.format() == TraceFormat.SPC ? SPC_BLOCK_BYTES : 1;
-    long start = lines.number(row.get(shape.offset()));
-    long bytes = lines.number(row.get(shape.size()));
-    long device = devices.computeIfAbsent(
-        List.copyOf(row.subList(shape.device(), shape.lastDevice() + 1)),
-        name -> (long) devices.size());
-    if (bytes > MAX_REQUEST_BYTES
-        || start >= (1L << PAGE_BITS) * SPC_BLOCK_BYTES / unit - MAX_REQUEST_BYTES
-        || device >>> (Long.SIZE - 1 - PAGE_BITS) != 0) {
-      throw lines.bad(
-          "a request has at most 4 GiB, a device 8 PiB, and a trace 524,288 devices; mend the line");
-    }
-    long first = start * unit / pageSize;
-    lines.add(
-        (device << PAGE_BITS) + first,
-        bytes == 0 ? 0 : (start * unit + bytes - 1) / pageSize - first + 1,
+    requests.add(
+        row.subList(shape.device(), shape.lastDevice() + 1),
+        row.get(shape.offset()),
+        row.get(shape.size()),
         row.get(shape.type()).regionMatches(true, 0, "w", 0, 1));
   }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the traces whose lines are bare numbers: one page, or the run of pages of the {@code lis} form. */
 final class NumberTrace {
@@ -19,8 +20,13 @@ final class NumberTrace {
       + "]*(#(N/A|DIV/0!|REF!|VALUE!|NUM!|NAME\\?)|(?i:nan|n/?a|null|none|inf|infinity))[\",;"
       + Cells.BLANK + "]*");
 
-  private static final String ASK =
-      "if these are first page, count and two ignored numbers, pass --format lis; otherwise name the column of pages with --column, or keep only the page number, with no separator between its digits";
+  private static final String ONE_NUMBER =
+      "expected one page number, with no separator between its digits";
+  private static final String OR_LIS =
+      "; if these are first page, count and two ignored numbers, pass --format lis";
+  private static final String OR_PAGES = "; for a table of pages, name their column with --column";
+  static final String OR_REQUESTS = "; for a block trace, name its columns with"
+      + " --offset, --length, --device and --type, which can count bytes or sectors";
 
   private final Lines lines;
 
@@ -61,23 +67,28 @@ final class NumberTrace {
         && !LOST_VALUE.matcher(field).matches();
   }
 
-  /** Reads everything from the present line, which has fields.
-   * @param namedLis whether the file's name says that it is of the {@code lis} form */
-  void read(TraceFormat given, boolean namedLis) throws IOException {
+  /**
+   * Reads everything from the present line, which has fields.
+   *
+   * @param namedLis whether the file's name says that it is of the {@code lis} form
+   * @param pageHeading whether a heading names a column of pages. Only then does a refusal suggest
+   *     {@code --column}, which would miscount a block trace
+   */
+  void read(TraceFormat given, boolean namedLis, boolean pageHeading) throws IOException {
+    String orTable = pageHeading ? OR_PAGES : OR_REQUESTS;
     int count = isMarked(fields()) ? 1 : fields().size();
     if (given == TraceFormat.PAGES || (given == TraceFormat.AUTO && count == 1)) {
       readPages();
     } else if (given == TraceFormat.LIS || (count == LIS_FIELDS && namedLis)) {
-      readRuns(false);
+      readRuns(null);
     } else if (count != LIS_FIELDS) {
-      throw lines.bad(
-          "expected one page number, with no separator between its digits; for a table, pass --format or name the column of pages with --column");
+      throw lines.bad(ONE_NUMBER + orTable);
     } else if (content().contains(",")
         || content().contains(";")
         || GROUPED_DIGITS.matcher(content().strip()).matches()) {
-      throw lines.bad(ASK);
+      throw lines.bad(ONE_NUMBER + OR_LIS + orTable);
     } else {
-      readRuns(true);
+      readRuns(ONE_NUMBER + OR_LIS + orTable);
     }
   }
 
@@ -89,7 +100,7 @@ final class NumberTrace {
     do {
       List<String> fields = Lines.isDigits(lines.text()) ? List.of(lines.text()) : fields();
       if (fields.size() > 1 && !isMarked(fields)) {
-        throw lines.bad("expected one page number, with no separator between its digits");
+        throw lines.bad(ONE_NUMBER);
       }
       if (!fields.isEmpty()) {
         lines.add(
@@ -100,8 +111,13 @@ final class NumberTrace {
     } while (lines.next());
   }
 
-  /** Other tables have four columns too. The published traces of this form have 0 in the third, so a guess insists on that. */
-  private void readRuns(boolean guessed) throws IOException {
+  /**
+   * Other tables have four columns too. The published traces of this form have 0 in the third, so a
+   * guess insists on that.
+   *
+   * @param ifGuessedWrong the refusal of another third number, or null if the form is certain
+   */
+  private void readRuns(@Nullable String ifGuessedWrong) throws IOException {
     do {
       List<String> fields = fields();
       if (fields.isEmpty()) {
@@ -110,8 +126,8 @@ final class NumberTrace {
       if (fields.size() != LIS_FIELDS) {
         throw lines.bad("expected the four numbers of the .lis form, and found " + fields.size());
       }
-      if (guessed && !fields.get(2).equals("0")) {
-        throw lines.bad(ASK);
+      if (ifGuessedWrong != null && !fields.get(2).equals("0")) {
+        throw lines.bad(ifGuessedWrong);
       }
       long first = lines.number(fields.get(0));
       long count = lines.number(fields.get(1));

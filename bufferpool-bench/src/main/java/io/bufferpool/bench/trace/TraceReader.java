@@ -27,6 +27,8 @@ public final class TraceReader {
   private static final Pattern BLOCK_HEADING =
       Pattern.compile("(?is).*(offset|lba).*(size|length|bytes).*");
 
+  private static final Pattern PAGE_COLUMN = Pattern.compile("(?i)page[ _-]?(id|no|number)?");
+
   private final Path file;
   private final TraceOptions options;
   private final List<String> headings = new ArrayList<>();
@@ -40,13 +42,13 @@ public final class TraceReader {
   /** As {@link #read(Path, TraceOptions, Consumer)}, with the default page size. */
   public static Trace read(Path file, TraceFormat format, Consumer<String> notes)
       throws IOException {
-    return read(file, new TraceOptions(format, null, TraceOptions.DEFAULT_PAGE_SIZE), notes);
+    return read(file, new TraceOptions(format, null, null, TraceOptions.DEFAULT_PAGE_SIZE), notes);
   }
 
   /**
    * Reads a whole trace into memory.
    *
-   * @param notes is told of each line that was taken for a heading
+   * @param notes is told of each line that was taken for a heading, and of a table's devices
    * @throws UserError if the file is missing, damaged, empty, ambiguous, too long, or has a bad line
    */
   public static Trace read(Path file, TraceOptions options, Consumer<String> notes)
@@ -76,8 +78,11 @@ public final class TraceReader {
 
   private Trace readAll(InputStream bytes) throws IOException {
     String column = options.column();
+    BlockColumns block = options.block();
     if (column != null) {
-      ColumnTrace.read(lines(bytes), column, headings::add);
+      ColumnTrace.readPages(lines(bytes), column, headings::add);
+    } else if (block != null) {
+      ColumnTrace.readRequests(lines(bytes), block, options.pageSize(), headings::add);
     } else if (options.format() == TraceFormat.ORACLE_GENERAL
         || (options.format() == TraceFormat.AUTO && isNamed(ORACLE_NAME) && !startsAsText(bytes))) {
       readRecords(bytes);
@@ -85,7 +90,10 @@ public final class TraceReader {
       readText(lines(bytes));
     }
     if (accesses.isEmpty()) {
-      throw new UserError(file + ": no page numbers found; give a file with one on each line");
+      throw new UserError(file + (block != null
+          ? ": no request touches a page; give a table with one on each line"
+          : ": no page numbers found; give a file with one on each line"
+              + (column == null ? NumberTrace.OR_REQUESTS : "")));
     }
     return accesses.toTrace();
   }
@@ -127,6 +135,7 @@ public final class TraceReader {
   private void readText(Lines lines) throws IOException {
     NumberTrace numbers = new NumberTrace(lines);
     boolean foreignHeading = false;
+    boolean pageHeading = false;
     while (lines.next()) {
       List<String> fields = numbers.fields();
       if (fields.isEmpty()) {
@@ -135,6 +144,7 @@ public final class TraceReader {
       List<String> cells = Cells.like(lines.text()).of(lines.text());
       if (headings.size() < MAX_HEADINGS && NumberTrace.isHeading(fields) && !lines.isBinary()) {
         headings.add(lines.asHeading());
+        pageHeading |= cells.size() > 1 && cells.stream().anyMatch(PAGE_COLUMN.asMatchPredicate());
         foreignHeading = cells.size() >= 5
             && cells.stream().noneMatch(String::isEmpty)
             && !BLOCK_HEADING.matcher(lines.text()).matches();
@@ -145,7 +155,7 @@ public final class TraceReader {
           : options.format();
       switch (format) {
         case MSR, SYSTOR, SPC -> new BlockTrace(lines, format, options.pageSize()).read();
-        default -> numbers.read(format, isNamed(LIS_NAME));
+        default -> numbers.read(format, isNamed(LIS_NAME), pageHeading);
       }
       return;
     }

@@ -33,7 +33,7 @@ class PublishedFormatsTest {
       throws IOException {
     return TraceReader.read(
         Files.write(folder.resolve(name), bytes),
-        new TraceOptions(format, column, pageSize),
+        new TraceOptions(format, column, null, pageSize),
         note -> {});
   }
 
@@ -133,7 +133,7 @@ class PublishedFormatsTest {
 
   @Test
   void anAmbiguousFileNamesTheOptionToGive() {
-    assertRefused("1 40 68 0\n2 41 700 0\n", null, "line 1", "--format lis", "--column");
+    assertRefused("1 40 68 0\n2 41 700 0\n", null, "line 1", "--format lis", "--offset");
     assertRefused("1 40 0 0\n2 41 700 0\n", null, "line 2", "--format lis");
     assertRefused("time,op,page\n1,read,7\n", null, "--column");
     assertRefused("client,page,bytes,op,time\n1,7,512,r,3\n", null, "--column");
