@@ -8,18 +8,21 @@ import io.bufferpool.bench.cli.UserError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Objects;
+import javax.management.remote.JMXConnector;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Reports what this machine offers a pool, and how to mend what it lacks. Changes nothing. */
+/** Reports what this machine lacks, or what slows a running pool, and how to mend it. */
 @Command(
     name = "doctor",
-    description =
-        "Checks nodes, limits, huge pages, io_uring and NUMA calls, and prints the remedy for each shortfall. Changes nothing.",
+    description = "Checks nodes, limits, huge pages, io_uring and NUMA calls, or watches a running"
+        + " pool, and prints the remedy for what it finds.",
     mixinStandardHelpOptions = true)
 public final class DoctorCommand implements Runnable {
   @Spec
@@ -32,11 +35,53 @@ public final class DoctorCommand implements Runnable {
       description = "The size of the pool to check for (default: 256M).")
   private long poolBytes = 256 << 20;
 
+  @Option(
+      names = "--pid",
+      paramLabel = "PID",
+      description = "In place of the machine: watch the pools that have a jmxName in this process.")
+  private @Nullable Long pid;
+
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "How long to watch the process (default: ${DEFAULT-VALUE}).")
+  private int seconds = 5;
+
   /** For picocli. */
   public DoctorCommand() {}
 
   @Override
   public void run() {
+    if (pid == null) {
+      refuse("--seconds", "is for a running pool; give --pid too");
+      checkMachine();
+    } else {
+      refuse("--pool-size", "is for the machine's check; leave it out with --pid");
+      watch(pid);
+    }
+  }
+
+  private void refuse(String option, String reason) {
+    if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+      throw new ParameterException(spec.commandLine(), option + " " + reason);
+    }
+  }
+
+  private void watch(long process) {
+    UserError.checkRange("--pid", process, 1, Integer.MAX_VALUE);
+    UserError.checkRange("--seconds", seconds, 1, 3600);
+    if (ModuleLayer.boot().findModule("jdk.attach").isEmpty()) {
+      throw new UserError("--pid needs the module jdk.attach; run the tool on a full JDK");
+    }
+    try (JMXConnector connector = LocalJvm.connect(process)) {
+      new Watch(connector.getMBeanServerConnection(), process)
+          .report(Duration.ofSeconds(seconds), spec.commandLine().getOut());
+    } catch (IOException e) {
+      throw new UserError("process " + process + " ended, or does not answer over JMX: " + e, e);
+    }
+  }
+
+  private void checkMachine() {
     UserError.checkRange("--pool-size", poolBytes, 1 << 20, 1L << 50);
     Machine machine = new Machine(Path.of("/"));
     Findings findings = examine(machine, poolBytes);

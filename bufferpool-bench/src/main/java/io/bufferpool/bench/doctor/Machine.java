@@ -81,7 +81,7 @@ record Machine(Path root) {
     return value.matches("\\d{1,15}") ? Long.parseLong(value) << 10 : 0;
   }
 
-  private String field(String file, String key) {
+  String field(String file, String key) {
     Matcher match = Pattern.compile("\\b" + key + ":[ \t]*(\\S*)").matcher(text(file));
     return match.find() ? match.group(1) : "";
   }

@@ -9,11 +9,15 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Checks the nodes, and how much of them the cpuset and the control groups let this process use. */
 record ResourceChecks(Machine machine, Findings findings) {
   /** What a JVM is taken to need beside the pool. */
   private static final long JVM_BYTES = 256 << 20;
+
+  private static final long FEW_DESCRIPTORS = 4096;
 
   void nodes() {
     findings.section("Nodes");
@@ -37,6 +41,26 @@ record ResourceChecks(Machine machine, Findings findings) {
     cpuset();
     memory(cgroups.memory(), bytes);
     cpu(cgroups.cpu());
+    descriptors();
+  }
+
+  /** A JVM raises its soft limit to the hard one as it starts, so this one's is the engine's. */
+  private void descriptors() {
+    Matcher line =
+        Pattern.compile("Max open files +(\\d{1,18}) ").matcher(machine.text("proc/self/limits"));
+    if (!line.find()) {
+      findings.fact("descriptor limit", "unknown");
+      return;
+    }
+    long limit = Long.parseLong(line.group(1));
+    findings.fact("descriptor limit", Long.toString(limit));
+    if (limit < FEW_DESCRIPTORS) {
+      findings.shortfall(
+          "The limit of " + limit + " descriptors is low, since each open file takes up to three",
+          "ulimit -n 65536 before java starts, or LimitNOFILE=65536 in its systemd unit",
+          "docker run --ulimit nofile=65536 ...",
+          "on the worker: LimitNOFILE=65536 in the container runtime's systemd unit");
+    }
   }
 
   private void cpuset() {
