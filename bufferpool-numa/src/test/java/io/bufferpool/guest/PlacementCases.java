@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Where memory and pages go on a machine with nothing in the way. */
 final class PlacementCases {
@@ -80,6 +81,27 @@ final class PlacementCases {
       Pools.expectOn(0, 0, table);
       Kernel.onCpu(Guest.LAST_CPU, () -> loop(table));
       Pools.expectOn(0, Guest.LAST_CPU, table);
+    }
+  }
+
+  @Case
+  static void eachNodesCopiesLieOnThatNode() throws Exception {
+    FileOptions readOnly = FileOptions.defaults().withReadOnly(true);
+    try (BufferPool pool = Pools.small().migration(false).build();
+        PagedFile copied = Pools.table(pool, readOnly.withNodeCopies(true));
+        PagedFile plain = Pools.table(pool, readOnly)) {
+      Map<Integer, Long> copies = new TreeMap<>();
+      for (int cpu = 0; cpu <= Guest.LAST_CPU; cpu++) {
+        int home = Guest.HOMES.get(cpu);
+        Expect.equal(
+            Map.of(home, copied.pageCount()),
+            Pools.readFrom(cpu, copied),
+            "The kernel's nodes for the copies of CPU " + cpu);
+        copies.put(home, copied.pageCount());
+        Expect.equal(copies, Pools.resident(copied), "The pool's nodes after CPU " + cpu);
+        // The control: without copies, every CPU reads the pages that the first one loaded.
+        Pools.expectOn(0, cpu, plain);
+      }
     }
   }
 

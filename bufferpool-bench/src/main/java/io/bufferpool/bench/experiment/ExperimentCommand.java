@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
 /** Compares arms under scans and lookups: timed on NUMA hardware, and else counted. */
 @Command(
     name = "experiment",
-    description = "Compares placements, evictors and the batched hand under scans and lookups.",
+    description = "Compares placements, evictors, the batched hand and node copies under several loads.",
     sortOptions = false)
 public final class ExperimentCommand implements Callable<Integer> {
   private static final int DEFAULT_NODES = 6;
@@ -54,7 +54,7 @@ public final class ExperimentCommand implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       defaultValue = "scan,lookup",
-      description = "Any of scan and lookup. Default: both.")
+      description = "Any of scan, lookup, parallel_scan and one_file. Default: scan,lookup.")
   private List<Load> loads = new ArrayList<>();
 
   @Option(

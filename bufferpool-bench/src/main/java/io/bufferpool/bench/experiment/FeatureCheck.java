@@ -78,6 +78,7 @@ final class FeatureCheck {
         if (seen == Placement.LOCAL_FIRST) {
           expect(arm, "migration", true, stats.migrations() > 0);
         }
+        expect(arm, "node copies", arm.nodeCopies(), copiesPages(arm, twin, nodes, node));
       }
     }
   }
@@ -110,6 +111,18 @@ final class FeatureCheck {
       return Placement.INTERLEAVED;
     }
     return hasPagesOff(file, node) ? Placement.LOCAL_FIRST : Placement.LOCAL_ONLY;
+  }
+
+  /** Reads one page from two nodes, and tells whether it is then resident twice. */
+  private static boolean copiesPages(
+      Arm arm, BufferPool pool, List<Integer> nodes, AtomicInteger node) throws IOException {
+    try (PagedFile file = pool.open(new NoIoStore(PAGE_SIZE), arm.fileOptions())) {
+      for (int reader : nodes.subList(0, 2)) {
+        node.set(reader);
+        read(file, 1, access -> 0);
+      }
+      return file.residentPagesByNode().values().stream().mapToLong(Long::longValue).sum() > 1;
+    }
   }
 
   private static boolean hasPagesOff(PagedFile file, int node) {

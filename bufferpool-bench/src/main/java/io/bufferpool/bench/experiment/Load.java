@@ -9,8 +9,13 @@ enum Load {
   SCAN,
   /** Each client reads one word of a uniformly random page of any table. */
   LOOKUP,
-  /** The clients share each pass over four tables, which lie on all nodes, through one parallel scan. They read every cache line. */
-  PARALLEL_SCAN;
+  /**
+   * The clients share each pass over four tables, which lie on all nodes, through one parallel
+   * scan. They read every cache line.
+   */
+  PARALLEL_SCAN,
+  /** All clients read every cache line of random pages of the same tenth of the pool's size. */
+  ONE_FILE;
 
   private static final int TABLES = 8;
   private static final int TABLES_PER_POOL = 5;
@@ -21,8 +26,8 @@ enum Load {
 
   /** Returns the pages that one client reads, in order and without end. */
   LongSupplier pages(int client, int frames, SplittableRandom random) {
-    if (this == LOOKUP) {
-      long pages = dataPages(frames);
+    if (this == LOOKUP || this == ONE_FILE) {
+      long pages = this == LOOKUP ? dataPages(frames) : frames / 10;
       return () -> random.nextLong(pages);
     }
     int tablePages = frames / TABLES_PER_POOL;

@@ -1,11 +1,9 @@
 package io.bufferpool.bench.experiment;
 
-import io.bufferpool.FileOptions;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
 import io.bufferpool.ParallelScan;
-import io.bufferpool.Placement;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,13 +24,6 @@ final class SharedPasses {
       }
     }
     current = new AtomicReference<>(file.parallelScan(0, pages));
-  }
-
-  /** Returns the options that spread a file's pages and keep them from migrating. */
-  static FileOptions optionsFor(Load load) {
-    return load == Load.PARALLEL_SCAN
-        ? FileOptions.defaults().withPlacement(Placement.INTERLEAVED)
-        : FileOptions.defaults();
   }
 
   Client join() {

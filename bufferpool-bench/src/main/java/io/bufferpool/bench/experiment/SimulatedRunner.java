@@ -7,11 +7,11 @@ import io.bufferpool.PoolStats;
 import io.bufferpool.Topology;
 import io.bufferpool.bench.store.NoIoStore;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts on simulated nodes. One thread plays all clients in random turns; nothing is timed. */
@@ -40,7 +40,7 @@ final class SimulatedRunner implements Runner {
     try (BufferPool pool = builder.build();
         PagedFile file = pool.open(
             new NoIoStore(Load.dataPages(frames) * PAGE_SIZE),
-            SharedPasses.optionsFor(trial.load()))) {
+            trial.fileOptions())) {
       FeatureCheck.check(trial.arm(), pool, builder);
       SplittableRandom random = new SplittableRandom(seed);
       LongSupplier[] clients = new LongSupplier[trial.clients()];
@@ -61,20 +61,28 @@ final class SimulatedRunner implements Runner {
       SplittableRandom turns,
       long accesses)
       throws IOException {
-    List<SharedPasses.Client> workers = passes == null
-        ? List.of()
-        : Stream.generate(passes::join).limit(clients.length).toList();
-    try (PageCursor cursor = file.cursor()) {
+    List<SharedPasses.Client> workers = new ArrayList<>();
+    for (int client = 0; passes != null && client < clients.length; client++) {
+      currentNode = client % nodes;
+      workers.add(passes.join());
+    }
+    // A cursor uses the copies of the node that it starts on, so each node has one.
+    List<PageCursor> cursors = new ArrayList<>();
+    try {
+      for (currentNode = 0; currentNode < nodes; currentNode++) {
+        cursors.add(file.cursor());
+      }
       for (long access = 0; access < accesses; access++) {
         int client = turns.nextInt(clients.length);
         currentNode = client % nodes;
         if (workers.isEmpty()) {
-          cursor.peek(clients[client].getAsLong());
+          cursors.get(currentNode).peek(clients[client].getAsLong());
         } else {
           workers.get(client).next().release();
         }
       }
     } finally {
+      cursors.forEach(PageCursor::close);
       workers.forEach(Pager::close);
     }
   }

@@ -59,7 +59,7 @@ final class TimedRunner implements Runner {
   public Outcome run(Trial trial, long seed) throws IOException {
     BufferPool.Builder builder = trial.arm().builder(frames).pageSize(PAGE_SIZE);
     try (BufferPool pool = builder.build();
-        PagedFile file = pool.open(data, SharedPasses.optionsFor(trial.load()))) {
+        PagedFile file = pool.open(data, trial.fileOptions())) {
       FeatureCheck.check(trial.arm(), pool, builder);
       if (pool.topology().nodes().size() > 1) {
         FeatureCheck.checkMemory(trial.arm(), pool.memory());

@@ -39,7 +39,7 @@ class ExperimentTest {
   @Tag("slow")
   void simulatedNodesGiveLabelledCountsForEveryArm() {
     var rows = csv("--simulate=6", "--frames=6144", "--loads=scan", "--clients=1", "--rounds=1");
-    assertEquals(2 + Placement.values().length + Eviction.values().length, rows.size());
+    assertEquals(3 + Placement.values().length + Eviction.values().length, rows.size());
     for (var row : rows.values()) {
       assertEquals("simulated", row.get("mode"));
       assertFalse(row.containsKey("pages_per_second"));
@@ -54,6 +54,25 @@ class ExperimentTest {
     assertEquals("0.00", rows.get("local_first").get("miss_percent"));
     assertEquals("1024", rows.get("local_first").get("node0_pages"));
     assertEquals(100.0 / 6, Double.parseDouble(rows.get("interleaved").get("local_percent")), 5);
+  }
+
+  @Test
+  void copiesMakeAFileThatAllNodesReadLocal() {
+    var rows = csv(
+        "--simulate=4",
+        "--frames=4100",
+        "--loads=one_file",
+        "--clients=4",
+        "--rounds=1",
+        "--arms=local_first,node_copies");
+    assertEquals(25, Double.parseDouble(rows.get("local_first").get("local_percent")), 10);
+    assertTrue(Double.parseDouble(rows.get("node_copies").get("local_percent")) >= 95);
+    long withoutCopies = 0;
+    for (int node = 0; node < 4; node++) {
+      assertEquals("410", rows.get("node_copies").get("node" + node + "_pages"));
+      withoutCopies += Long.parseLong(rows.get("local_first").get("node" + node + "_pages"));
+    }
+    assertEquals(410, withoutCopies);
   }
 
   @Test
