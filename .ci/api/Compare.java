@@ -15,10 +15,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javassist.CtBehavior;
+import javassist.CtMember;
 import javassist.Modifier;
 
 /**
@@ -30,7 +33,11 @@ import javassist.Modifier;
 final class Compare {
   private static final Set<JApiCompatibilityChangeType> NEW_ABSTRACT_METHOD = Set.of(
       JApiCompatibilityChangeType.METHOD_ADDED_TO_INTERFACE,
-      JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE);
+      JApiCompatibilityChangeType.METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE,
+      JApiCompatibilityChangeType.METHOD_NOW_ABSTRACT);
+
+  /** The manual never had users implement it, but its Javadoc was silent on that up to 0.2.0. */
+  private static final String BUILDER = "io.bufferpool.BufferPool$Builder";
 
   public static void main(String[] arguments) throws IOException {
     String release = arguments[0];
@@ -72,19 +79,25 @@ final class Compare {
     return Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers);
   }
 
+  /** Returns a member as it was released, or else as it was added, if users could see it then. */
+  private static <M extends CtMember> Optional<M> member(Optional<M> released, Optional<M> now) {
+    return released.or(() -> now).filter(member -> isVisible(member.getModifiers()));
+  }
+
   private static List<String> breaks(JApiClass type, boolean mayGainMethods) {
     String name = type.getFullyQualifiedName();
     Map<JApiCompatibility, String> parts = new LinkedHashMap<>();
     parts.put(type, name);
     parts.put(type.getSuperclass(), name + ", its superclass");
     type.getInterfaces().forEach(it -> parts.put(it, name + " as " + it.getFullyQualifiedName()));
-    type.getFields().forEach(it -> parts.put(it, name + "." + it.getName()));
-    type.getConstructors()
-        .forEach(it -> parts.put(
-            it, it.getOldConstructor().or(it::getNewConstructor).orElseThrow().getLongName()));
-    type.getMethods()
-        .forEach(it ->
-            parts.put(it, it.getOldMethod().or(it::getNewMethod).orElseThrow().getLongName()));
+    type.getFields().forEach(it -> member(it.getOldFieldOptional(), it.getNewFieldOptional())
+        .ifPresent(field -> parts.put(it, name + "." + field.getName())));
+    type.getConstructors().forEach(it -> member(it.getOldConstructor(), it.getNewConstructor())
+        .map(CtBehavior::getLongName)
+        .ifPresent(label -> parts.put(it, label)));
+    type.getMethods().forEach(it -> member(it.getOldMethod(), it.getNewMethod())
+        .map(CtBehavior::getLongName)
+        .ifPresent(label -> parts.put(it, label)));
 
     List<String> breaks = new ArrayList<>();
     parts.forEach((part, label) -> {
@@ -101,6 +114,9 @@ final class Compare {
   /** Reads the Javadoc of the release, because that is what its users were told. */
   private static boolean onlyTheLibraryImplements(JApiClass type, Path sources) throws IOException {
     String name = type.getFullyQualifiedName();
+    if (name.equals(BUILDER)) {
+      return true;
+    }
     String source =
         Files.readString(sources.resolve(name.split("\\$")[0].replace('.', '/') + ".java"));
     Matcher declaration = Pattern.compile(
