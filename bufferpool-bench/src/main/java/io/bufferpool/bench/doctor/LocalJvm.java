@@ -16,6 +16,8 @@ final class LocalJvm {
 
   private LocalJvm() {}
 
+  @SuppressWarnings(
+      "BanJNDI") // Only an address that holds its own stub is used, so nothing is looked up.
   static JMXConnector connect(long pid) throws IOException {
     if (ProcessHandle.of(pid).isEmpty()) {
       throw new UserError("there is no process " + pid + "; 'jcmd -l' lists the JVMs");
@@ -24,7 +26,11 @@ final class LocalJvm {
       throw new UserError("process " + pid + " is not a JVM that this user can attach to;"
           + " run doctor as the engine's user, in its container");
     }
-    return JMXConnectorFactory.connect(new JMXServiceURL(startAgent(pid)));
+    JMXServiceURL address = new JMXServiceURL(startAgent(pid));
+    if (!address.getURLPath().startsWith("/stub/")) {
+      throw new UserError("process " + pid + " gave an address that is not a local JMX agent's");
+    }
+    return JMXConnectorFactory.connect(address);
   }
 
   /**

@@ -149,7 +149,7 @@ final class Symptoms {
     if (pool.rise("Hits") >= MIN_EVENTS && local < LOW_LOCAL_SHARE) {
       add(
           SLOW_HITS,
-          "localShare is " + percent(local, 1) + " since the pool was built",
+          "localShare is " + percent(local) + " since the pool was built",
           "Keep each thread on one node, with its own data. For a file that all nodes read, use"
               + " withNodeCopies(true), or INTERLEAVED if it is written");
     }
@@ -169,7 +169,11 @@ final class Symptoms {
     return events >= MIN_EVENTS && events >= share * of;
   }
 
-  private static String percent(double part, long whole) {
-    return String.format(Locale.ROOT, "%.1f%%", 100 * part / whole);
+  private static String percent(long part, long whole) {
+    return percent((double) part / whole);
+  }
+
+  private static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
   }
 }

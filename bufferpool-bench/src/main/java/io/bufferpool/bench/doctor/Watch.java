@@ -87,7 +87,12 @@ record Watch(MBeanServerConnection server, long pid) {
     Reading system = Reading.of(
         server, named(ManagementFactory.OPERATING_SYSTEM_MXBEAN_NAME), List.of(OPEN, LIMIT));
     if (system.has(LIMIT)) {
-      fact(out, "descriptors", "%,d open; the limit is %,d", system.count(OPEN), system.count(LIMIT));
+      fact(
+          out,
+          "descriptors",
+          "%,d open; the limit is %,d",
+          system.count(OPEN),
+          system.count(LIMIT));
       Symptoms.ofDescriptors(system.count(OPEN), system.count(LIMIT))
           .ifPresent(symptom -> print(symptom, out));
     } else {

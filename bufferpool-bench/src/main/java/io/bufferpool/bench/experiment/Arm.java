@@ -10,7 +10,12 @@ import java.util.Locale;
 
 /** One set of pool settings under comparison. */
 record Arm(
-    String name, boolean partitioned, Placement placement, Eviction eviction, int handBatch, boolean nodeCopies) {
+    String name,
+    boolean partitioned,
+    Placement placement,
+    Eviction eviction,
+    int handBatch,
+    boolean nodeCopies) {
   private static final int BATCH = 32;
 
   /** Returns every arm. Each differs from {@code local_first} in at most one setting. */

@@ -30,7 +30,8 @@ import picocli.CommandLine.Spec;
 /** Compares arms under scans and lookups: timed on NUMA hardware, and else counted. */
 @Command(
     name = "experiment",
-    description = "Compares placements, evictors, the batched hand and node copies under several loads.",
+    description =
+        "Compares placements, evictors, the batched hand and node copies under several loads.",
     sortOptions = false)
 public final class ExperimentCommand implements Callable<Integer> {
   private static final int DEFAULT_NODES = 6;

@@ -121,7 +121,10 @@ final class FeatureCheck {
         node.set(reader);
         read(file, 1, access -> 0);
       }
-      return file.residentPagesByNode().values().stream().mapToLong(Long::longValue).sum() > 1;
+      return file.residentPagesByNode().values().stream()
+              .mapToLong(Long::longValue)
+              .sum()
+          > 1;
     }
   }
 

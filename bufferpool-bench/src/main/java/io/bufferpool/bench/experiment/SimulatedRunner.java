@@ -38,9 +38,8 @@ final class SimulatedRunner implements Runner {
         .pageSize(PAGE_SIZE)
         .topology(Topology.simulated(nodes, () -> currentNode));
     try (BufferPool pool = builder.build();
-        PagedFile file = pool.open(
-            new NoIoStore(Load.dataPages(frames) * PAGE_SIZE),
-            trial.fileOptions())) {
+        PagedFile file =
+            pool.open(new NoIoStore(Load.dataPages(frames) * PAGE_SIZE), trial.fileOptions())) {
       FeatureCheck.check(trial.arm(), pool, builder);
       SplittableRandom random = new SplittableRandom(seed);
       LongSupplier[] clients = new LongSupplier[trial.clients()];

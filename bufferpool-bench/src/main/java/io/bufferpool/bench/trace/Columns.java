@@ -43,8 +43,8 @@ final class Columns {
     for (int i = 0; i < indexes.size(); i++) {
       int first = indexes.indexOf(indexes.get(i));
       if (first < i) {
-        throw new UserError(choices.get(first).option() + " and " + choices.get(i).option()
-            + " name the same column; give each a column of its own");
+        throw new UserError(choices.get(first).option() + " and "
+            + choices.get(i).option() + " name the same column; give each a column of its own");
       }
     }
     Cells cells = Cells.like(lines.text());
@@ -58,8 +58,9 @@ final class Columns {
   private List<String> chosen(List<String> row, List<Integer> indexes) {
     for (int i = 0; i < indexes.size(); i++) {
       if (indexes.get(i) >= row.size()) {
-        throw lines.bad("expected " + (indexes.get(i) + 1)
-            + " columns or more; mend the line, or pass another " + choices.get(i).option());
+        throw lines.bad(
+            "expected " + (indexes.get(i) + 1) + " columns or more; mend the line, or pass another "
+                + choices.get(i).option());
       }
     }
     return indexes.stream().map(row::get).toList();

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param block the columns of a block trace, which also replace the format
  * @param pageSize the bytes of the pages into which byte ranges are regrouped
  */
-public record TraceOptions(TraceFormat format, @Nullable String column, @Nullable BlockColumns block, long pageSize) {
+public record TraceOptions(
+    TraceFormat format, @Nullable String column, @Nullable BlockColumns block, long pageSize) {
   /** The page size unless one is given. */
   public static final int DEFAULT_PAGE_SIZE = 8192;
 

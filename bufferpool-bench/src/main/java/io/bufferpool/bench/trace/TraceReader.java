@@ -15,7 +15,10 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Reads a trace file. It forgives what editors and spreadsheets add, and never guesses at a number: a line is read exactly, skipped with a note as a heading, or refused with its line number. */
+/**
+ * Reads a trace file. It forgives what editors and spreadsheets add, and never guesses at a number.
+ * A line is read exactly, skipped with a note as a heading, or refused with its line number.
+ */
 public final class TraceReader {
   private static final int MAX_HEADINGS = 5;
   private static final int RECORD_BYTES = 24;
@@ -23,7 +26,7 @@ public final class TraceReader {
   private static final Pattern LIS_NAME = Pattern.compile("(?is).*\\.lis(\\.(gz|xz|zst|bz2))?");
   private static final Pattern ORACLE_NAME = Pattern.compile("(?is).*\\.oracleGeneral.*");
 
-  /** The words of the headings that go with the block formats. Under any other heading, the columns may mean something else. */
+  /** The heading of a published block format. Under any other, the columns may mean something else. */
   private static final Pattern BLOCK_HEADING =
       Pattern.compile("(?is).*(offset|lba).*(size|length|bytes).*");
 
@@ -71,7 +74,8 @@ public final class TraceReader {
     } catch (OutOfMemoryError e) {
       throw new UserError(
           file
-              + ": the trace needs up to 24 bytes of heap for each access, and does not fit; raise -Xmx, or shorten the trace",
+              + ": the trace needs up to 24 bytes of heap for each access, and does not fit;"
+              + " raise -Xmx, or shorten the trace",
           e);
     }
   }
@@ -90,10 +94,11 @@ public final class TraceReader {
       readText(lines(bytes));
     }
     if (accesses.isEmpty()) {
-      throw new UserError(file + (block != null
-          ? ": no request touches a page; give a table with one on each line"
-          : ": no page numbers found; give a file with one on each line"
-              + (column == null ? NumberTrace.OR_REQUESTS : "")));
+      throw new UserError(file
+          + (block != null
+              ? ": no request touches a page; give a table with one on each line"
+              : ": no page numbers found; give a file with one on each line"
+                  + (column == null ? NumberTrace.OR_REQUESTS : "")));
     }
     return accesses.toTrace();
   }
@@ -118,9 +123,9 @@ public final class TraceReader {
     ByteBuffer record = ByteBuffer.allocate(RECORD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     for (int count; (count = bytes.readNBytes(record.array(), 0, RECORD_BYTES)) > 0; ) {
       if (count < RECORD_BYTES) {
-        throw new UserError(
-            file
-                + ": oracleGeneral has records of 24 bytes, and the last is cut short; get the file again, or pass another --format");
+        throw new UserError(file
+            + ": oracleGeneral has records of 24 bytes, and the last is cut short;"
+            + " get the file again, or pass another --format");
       }
       // libCacheSim, whose format this is, skips the records of size 0.
       if (record.getInt(RECORD_OBJECT + Long.BYTES) != 0

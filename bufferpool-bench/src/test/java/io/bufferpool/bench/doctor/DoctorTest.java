@@ -60,7 +60,9 @@ class DoctorTest {
 
   @Test
   void aLowLimitOnDescriptorsIsAShortfall() throws IOException {
-    put("proc/self/limits", "Max processes  100  100  processes\nMax open files  4096  8192  files");
+    put(
+        "proc/self/limits",
+        "Max processes  100  100  processes\nMax open files  4096  8192  files");
     assertHolds(text(examine()), "descriptor limit     4096", "Shortfalls: none");
     put("proc/self/limits", "Max open files  1024  8192  files");
     assertHolds(only().problem(), "1024 descriptors");

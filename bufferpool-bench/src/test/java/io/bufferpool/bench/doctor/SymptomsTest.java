@@ -38,7 +38,8 @@ class SymptomsTest {
     assertEquals(1, found.size(), found::toString);
     Symptom symptom = found.get(0);
     assertTrue(symptom.seen().contains(seen) && symptom.remedy().contains(remedy), found::toString);
-    assertTrue(Files.readAllLines(Path.of("../docs/tuning.md")).contains("## " + symptom.section()));
+    assertTrue(
+        Files.readAllLines(Path.of("../docs/tuning.md")).contains("## " + symptom.section()));
   }
 
   @ParameterizedTest
