@@ -112,10 +112,10 @@ public interface BufferPool extends Closeable {
    * that hold the point back, oldest first. Like a whole checkpoint, it makes the next change of each page need an
    * image. Blocks as {@link #checkpoint()} does.
    *
-   * <p>During a recovery, pass the LSN of the last record that was redone. The result is then never past it, and is
-   * before the first such record if that needs an image. A recovery ends with a whole checkpoint or a new change.
+   * <p>During a recovery, pass the LSN of the last record that was redone. The result is then never past it. If those
+   * records rely on images, the point stays where it was. A recovery ends with a whole checkpoint or a new change.
    *
-   * @return the redo point. If it is there already, nothing is done
+   * @return the redo point, which is the end of a record. If it is there already, nothing is done
    * @throws IOException as {@link #checkpoint()} does
    */
   long checkpointTo(long lsn) throws IOException;

@@ -25,6 +25,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
@@ -126,8 +127,11 @@ class CopyLifeTest {
       switch (how) {
         case "file" -> pool.rename(table(), renamed);
         case "folder" -> {
-          pool.rename(home.resolve("data"), renamed);
-          renamed = renamed.resolve("table");
+          assertRefused(
+              IOException.class,
+              () -> pool.rename(home.resolve("data"), home.resolve("new")),
+              "one by one");
+          renamed = table();
         }
         case "twice" -> {
           pool.rename(table(), home.resolve("between"));
@@ -178,6 +182,55 @@ class CopyLifeTest {
     home = moved;
     pool().close();
     assertEquals(5, recovered(table));
+  }
+
+  @Test
+  void copiesAreFoundThroughAHardLinkAndDoNotOutliveItsChanges() throws IOException {
+    crash(PAGE);
+    Path link = Files.createLink(home.resolve("link"), table());
+    BufferPool pool = pool();
+    assertEquals(5, get(pool.open(link, CHECKED), 1));
+    write(pool, link, 6);
+    pool.abandon();
+    spoil(link, PAGE);
+    assertEquals(6, recovered(table()));
+  }
+
+  @Test
+  void copiesFollowAFolderThatLeftALinkBehind() throws IOException {
+    crash(PAGE);
+    Files.createSymbolicLink(
+        home.resolve("data"), Files.move(home.resolve("data"), root.resolve("big")));
+    assertEquals(5, recovered(table()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anUnfinishedRenameIsDecidedThoughItsFolderHasGone(boolean undone) throws IOException {
+    Path source = Files.createDirectory(home.resolve("tmp")).resolve("new");
+    Path replaced = root.resolve("replaced");
+    MemoryStore copies = zeroed(0);
+    BufferPool pool = small(16).doubleWrite(copies).build();
+    write(pool, table(), 5);
+    write(pool, source, 6);
+    // The first batch announces the rename, and the second, which has its outcome, is lost.
+    copies.before(MemoryStore.Op.WRITE, position -> {
+      if (Files.exists(replaced)) {
+        throw new IOException("power");
+      }
+      Files.createLink(replaced, table());
+    });
+    pool.rename(source, table());
+    pool.abandon();
+    copies.heal();
+    if (undone) {
+      Files.move(replaced, table(), StandardCopyOption.REPLACE_EXISTING);
+    }
+    Files.delete(source.getParent());
+    spoil(table(), PAGE);
+    try (BufferPool again = small(16).doubleWrite(copies.reopen()).build()) {
+      assertEquals(undone ? 5 : 6, get(again.open(table(), CHECKED), 1));
+    }
   }
 
   @Test

@@ -102,14 +102,15 @@ class MistakesTest {
     BufferPool.Builder settings = small(8).writeAheadLog(log);
     try (BufferPool pool = (doubleWrite ? settings.doubleWrite(zeroed(0)) : settings).build()) {
       PagedFile file = pool.open(zeroed(4), WITH_LSNS);
-      assertEquals(10, pool.checkpointTo(10));
+      assertEquals(0, pool.checkpointTo(10));
       for (long lsn = 11; lsn <= 40; lsn++) {
         try (PageCursor page = file.write(lsn % 4)) {
           page.setLsn(lsn);
         }
       }
+      assertEquals(0, pool.checkpointTo(35)); // The pool cannot tell whether a record ends there.
       // With images, later records rely on those that were redone already.
-      assertEquals(doubleWrite ? 40 : 10, pool.checkpointTo(40));
+      assertEquals(doubleWrite ? 40 : 0, pool.checkpointTo(45));
       assertEquals(100, pool.checkpoint());
       LongStream.range(0, 10).forEach(record -> log.append(0));
       assertEquals(110, pool.checkpointTo(105));

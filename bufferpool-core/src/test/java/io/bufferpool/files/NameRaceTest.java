@@ -14,6 +14,7 @@ import io.bufferpool.FileInUseException;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PageHook;
+import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
@@ -174,6 +175,34 @@ class NameRaceTest {
       opened.delete();
       assertFalse(Files.exists(link));
       assertEquals(3, get(old, 0));
+    }
+  }
+
+  @Test
+  void aRenameOntoALinkToTheSameFileReplacesTheLink() throws IOException {
+    try (BufferPool pool = small(8).build()) {
+      create(pool, "file", 1).close();
+      Path link = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("file"));
+      pool.rename(folder.resolve("file"), link);
+      assertFalse(Files.exists(folder.resolve("file")) || Files.isSymbolicLink(link));
+      assertEquals(1, read(pool, "link"));
+    }
+  }
+
+  @Test
+  void aStoreThatTheUserOpenedIsDeletedBesideAnOpenOfItsPath() throws Exception {
+    Path path = folder.resolve("file");
+    try (BufferPool pool = small(8).build()) {
+      PagedFile file = pool.open(PageStore.open(path));
+      Task<Void> delete;
+      Task<PagedFile> open;
+      try (PageCursor held = file.allocate()) {
+        held.putLong(0, 1);
+        delete = Task.run(file::delete).awaitParked();
+        open = Task.call(() -> pool.open(path)).awaitParked();
+      }
+      delete.join();
+      assertEquals(0, open.join().pageCount());
     }
   }
 

@@ -1,6 +1,9 @@
 package io.bufferpool.bench.crash;
 
-/** A limit on a count. When the limit is lowered, the count may come down to it at its own pace, but must not rise again. */
+/**
+ * A limit on a count. When the limit is lowered, the count may come down to it at its own pace, but must not rise
+ * again.
+ */
 final class Ceiling {
   private long level;
 

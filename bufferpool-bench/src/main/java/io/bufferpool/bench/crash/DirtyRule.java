@@ -4,7 +4,10 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.PoolStats;
 import io.bufferpool.bench.crash.Audit.Violation;
 
-/** Dirty pages stay within the limit, plus the pages that writers hold at once, plus a second limit's worth if there are several files. */
+/**
+ * Dirty pages stay within the limit, plus the pages that writers hold at once, plus a second limit's worth if there are
+ * several files.
+ */
 final class DirtyRule {
   private final BufferPool pool;
   private final double share;

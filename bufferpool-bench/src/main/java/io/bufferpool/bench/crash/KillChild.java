@@ -50,7 +50,10 @@ final class KillChild {
     return new Ledger(log, builder.build(), protection);
   }
 
-  /** Takes the folder, the seed, the method of I/O, whether that is direct, and the protection. Ends by itself only on an error, or if its parent has gone. */
+  /**
+   * Takes the folder, the seed, the method of I/O, whether that is direct, and the protection. Ends by itself only on
+   * an error, or if its parent has gone.
+   */
   public static void main(String[] args) throws IOException {
     Path folder = Path.of(args[0]);
     Script script = script(Long.parseLong(args[1]));

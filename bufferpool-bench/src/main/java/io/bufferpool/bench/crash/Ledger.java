@@ -7,6 +7,7 @@ import io.bufferpool.PageCursor;
 import io.bufferpool.PageHook;
 import io.bufferpool.PageStore;
 import io.bufferpool.PagedFile;
+import io.bufferpool.bench.crash.Audit.Violation;
 import io.bufferpool.bench.crash.Script.Addition;
 import io.bufferpool.bench.crash.Script.Change;
 import io.bufferpool.bench.log.RedoLog;
@@ -17,7 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.function.UnaryOperator;
 
@@ -95,9 +95,12 @@ final class Ledger implements Closeable {
     return lsn;
   }
 
-  /** During a recovery the pool's redo point may lie within a record, and the log can start only between two. */
+  /** A pool's redo point begins at 0, whatever the log has stored. Any other must be the end of a record. */
   private long startOfRedo(long point) {
-    return Math.max(log.redoPoint(), Objects.requireNonNullElse(recordEnds.floor(point), 0L));
+    if (point > log.redoPoint() && !recordEnds.contains(point)) {
+      throw new Violation("a redo point lies within a record: " + point);
+    }
+    return Math.max(log.redoPoint(), point);
   }
 
   /**
@@ -116,7 +119,8 @@ final class Ledger implements Closeable {
   }
 
   /**
-   * Makes a change that allocates nothing through a change set, one page at a time. Returns the LSN that commits it, or 0 if it is aborted.
+   * Makes a change that allocates nothing through a change set, one page at a time. Returns the LSN that commits it, or
+   * 0 if it is aborted.
    *
    * @param between runs between the pages and before the end, with no page held
    */

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The steps of a ledger's concurrent writers and readers. A model follows the cells, and every read must agree with it. */
+/**
+ * The steps of a ledger's concurrent writers and readers. A model follows the cells, and every read must agree with it.
+ */
 final class LedgerWork {
   /** A change that is being made. One in a set has its pages to itself, as an engine's own locks would see to. */
   private record Claim(Change change, boolean inSet) {
@@ -54,7 +56,9 @@ final class LedgerWork {
     change.additions().forEach(each -> cells[(int) each.page()][each.cell()] += each.amount());
   }
 
-  /** Makes a writer's next change, plainly or through a set that commits or aborts, and now and then waits for the log. */
+  /**
+   * Makes a writer's next change, plainly or through a set that commits or aborts, and now and then waits for the log.
+   */
   void write(int writer, SplittableRandom random) throws IOException {
     Change change = script.change(writer, made[writer] + 1);
     Claim claim = new Claim(change, change.stamp() == 0 && random.nextInt(8) == 0);

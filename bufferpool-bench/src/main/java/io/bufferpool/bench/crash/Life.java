@@ -17,7 +17,10 @@ import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One pool on a simulated disk, from its building to its crash: its stores, its files, and the checks that run beside its work. */
+/**
+ * One pool on a simulated disk, from its building to its crash: its stores, its files, and the checks that run beside
+ * its work.
+ */
 final class Life implements Closeable {
   final Ledger ledger;
   final Setup setup;
@@ -194,7 +197,10 @@ final class Life implements Closeable {
     }
   }
 
-  /** Checks the rules after pages may have turned dirty. A write that fails makes its pages dirty again, whatever the limit. */
+  /**
+   * Checks the rules after pages may have turned dirty. A write that fails makes its pages dirty again, whatever the
+   * limit.
+   */
   void checkAfterChange() {
     checkZones();
     if (!disk.hasFailed()) {
@@ -216,13 +222,7 @@ final class Life implements Closeable {
     closing = true;
     Leaks.check(ledger.pool);
     disk.failAt(1, /* lastingly= */ true); // Nothing reaches the disk after a crash.
-    try {
-      ledger.close();
-    } catch (IOException e) {
-      if (!Simulation.isInjected(e)) {
-        throw e;
-      }
-    }
+    ledger.close();
     for (TimedStore store : stores) {
       store.close(); // The pool has not closed those that it failed to open, or only copied to.
     }

@@ -14,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /**
- * An unlogged file that competes with the ledger for frames, and is reached in every way that the ledger does not use. Each page begins
- * and ends with a mark of its file, number and version, which every access compares with a model.
+ * An unlogged file that competes with the ledger for frames, and is reached in every way that the ledger does not use.
+ * Each page begins and ends with a mark of its file, number and version, which every access compares with a model.
  */
 final class ScratchFile {
   private static final int LAST_MARK = Setup.PAGE_SIZE - Long.BYTES;

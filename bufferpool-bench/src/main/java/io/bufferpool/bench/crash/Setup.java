@@ -6,7 +6,10 @@ import io.bufferpool.Placement;
 import io.bufferpool.Topology;
 import java.util.SplittableRandom;
 
-/** What a seed picks for one life: the pool's settings, and how much work it gets. What it does not name is the pool's default. */
+/**
+ * What a seed picks for one life: the pool's settings, and how much work it gets. What it does not name is the pool's
+ * default.
+ */
 final class Setup {
   static final int PAGE_SIZE = 512;
 

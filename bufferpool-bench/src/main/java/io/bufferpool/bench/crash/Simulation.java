@@ -11,9 +11,9 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One seed of the crash simulation: a {@link Ledger} on the real pool and a {@link SimulatedDisk} lives several times. Each {@link Life}
- * recovers, is audited, and runs a {@link Workload} until the disk fails or the work is done. All threads, the pool's own included, are a
- * {@link Simulator}'s, so the seed decides everything.
+ * One seed of the crash simulation: a {@link Ledger} on the real pool and a {@link SimulatedDisk} lives several times.
+ * Each {@link Life} recovers, is audited, and runs a {@link Workload} until the disk fails or the work is done. All
+ * threads, the pool's own included, are a {@link Simulator}'s, so the seed decides everything.
  */
 final class Simulation {
   /** What a seed went through. The fingerprint is that of every call of a store, with its simulated time. */
@@ -68,8 +68,11 @@ final class Simulation {
     acknowledged = new long[script.writers()];
   }
 
-  /** Runs a seed.
-   * @throws ExecutionException if anything is lost, a rule is broken, or the pool fails without a cause */
+  /**
+   * Runs a seed.
+   *
+   * @throws ExecutionException if anything is lost, a rule is broken, or the pool fails without a cause
+   */
   static Result run(long seed) throws ExecutionException, InterruptedException {
     Simulation simulation = new Simulation(seed);
     simulation.simulator.run(() -> {

@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.util.SplittableRandom;
 
 /**
- * Lets other threads in around the choice of a redo point, and makes a flush take simulated time. The time passes before the flush
- * and not in the log's store, since the log holds a lock of the JDK's there.
+ * Lets other threads in around the choice of a redo point, and makes a flush take simulated time. The time passes
+ * before the flush and not in the log's store, since the log holds a lock of the JDK's there.
  */
 record TimedLog(WriteAheadLog log, SplittableRandom random, long usualNanos)
     implements WriteAheadLog {

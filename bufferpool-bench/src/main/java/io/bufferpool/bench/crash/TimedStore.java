@@ -14,8 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a store take simulated time. A transfer moves its bytes at its end, and a force covers only the writes that ended before it
- * began. Transfers take different times, so they end out of order. An asynchronous store ends them on a thread of its own.
+ * Makes a store take simulated time. A transfer moves its bytes at its end, and a force covers only the writes that
+ * ended before it began. Transfers take different times, so they end out of order. An asynchronous store ends them on a
+ * thread of its own.
  */
 final class TimedStore implements PageStore {
   /** A read or write, with the bytes that it covered when it began. */

@@ -74,7 +74,8 @@ public final class TortureCommand implements Callable<Integer> {
       names = "--protection",
       paramLabel = "MODE",
       description =
-          "Their guard against torn pages: ${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}. Seeds take turns at all three.")
+          "Their guard against torn pages: ${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}."
+              + " Seeds take turns at all three.")
   private Protection protection = Protection.IMAGES;
 
   @Option(

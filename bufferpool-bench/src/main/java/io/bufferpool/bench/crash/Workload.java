@@ -54,7 +54,10 @@ final class Workload {
     return besideCheckpoints;
   }
 
-  /** Works until every thread has taken its steps or met a failure of the disk. If the disk has lasted, it then checks every page. */
+  /**
+   * Works until every thread has taken its steps or met a failure of the disk. If the disk has lasted, it then checks
+   * every page.
+   */
   void run(Script script, long[] acknowledged) throws IOException {
     List<List<ScratchFile>> scratch = new ArrayList<>();
     for (int zone = 0; zone < life.setup.scratchZones; zone++) {

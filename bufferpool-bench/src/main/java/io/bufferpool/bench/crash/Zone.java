@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Files that the same threads use, which may be a group and have kept pages. It changes their limits, and checks that they hold. */
+/**
+ * Files that the same threads use, which may be a group and have kept pages. It changes their limits, and checks that
+ * they hold.
+ */
 final class Zone {
   private static final int KEPT_CHECKED_AT_ONCE = 32;
 
@@ -96,8 +99,11 @@ final class Zone {
     return kept == null ? 0 : kept.pages();
   }
 
-  /** Checks the rules.
-   * @param healthy whether the disk has not failed. A load that fails takes a page from its group */
+  /**
+   * Checks the rules.
+   *
+   * @param healthy whether the disk has not failed. A load that fails takes a page from its group
+   */
   void check(boolean healthy) {
     if (kept != null) {
       kept.check(KEPT_CHECKED_AT_ONCE);

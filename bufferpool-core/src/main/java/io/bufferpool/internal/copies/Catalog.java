@@ -1,20 +1,18 @@
 package io.bufferpool.internal.copies;
 
 import io.bufferpool.internal.copies.CopyFile.Change;
-import java.io.File;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The files that have copies or are open, by name. Guarded by the lock of {@link DoubleWrite}. */
 final class Catalog {
-  private final TreeMap<String, ProtectedFile> files = new TreeMap<>();
+  private final Map<String, ProtectedFile> files = new TreeMap<>();
 
   /** Returns the name of a store that has no path. Version 1 of the format names local files in this way too. */
   static String hashOf(String name) {
@@ -43,18 +41,10 @@ final class Catalog {
     return files.computeIfAbsent(name, ProtectedFile::new);
   }
 
-  List<String> names() {
-    return List.copyOf(files.keySet());
-  }
-
-  /** Returns the file that has a name or, if that is a folder's, all the files below it. */
-  List<ProtectedFile> under(String name) {
-    return Stream.concat(
-            Stream.ofNullable(files.get(name)),
-            files
-                .subMap(name + File.separatorChar, name + (char) (File.separatorChar + 1))
-                .values()
-                .stream())
+  /** Returns the paths of the files that are not open. */
+  List<String> closedPaths() {
+    return files.keySet().stream()
+        .filter(name -> isPath(name) && obtain(name).settler == null)
         .toList();
   }
 
@@ -68,11 +58,10 @@ final class Catalog {
       return;
     }
     unname(change.newName());
-    for (ProtectedFile file : under(change.name())) {
-      String old = Objects.requireNonNull(file.name);
-      files.remove(old);
-      file.name = change.newName() + old.substring(change.name().length());
-      files.put(file.name, file);
+    ProtectedFile file = files.remove(change.name());
+    if (file != null) {
+      file.name = change.newName();
+      files.put(change.newName(), file);
     }
   }
 

@@ -41,7 +41,10 @@ final class CopyFile {
   /** Has room for the largest batch so far, so that each is one write. */
   private ByteBuffer buffer = ByteBuffer.allocate(0);
 
-  /** Gives the copies of a file another name, or with an empty new name voids those from a page up. */
+  /**
+   * Gives the copies of a file another name, or with an empty new name voids those from a page up. In a rename, the
+   * last number stands for the file that is to be replaced.
+   */
   record Change(String name, String newName, long firstPage) {
     int bytes() {
       return bytesOf(name) + bytesOf(newName) + Long.BYTES;

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * The double-write file as a log of batches, each with copies of pages and with changes to the names of earlier copies.
  * Reading it from its oldest batch gives the {@link Catalog} again. Guarded by the lock of {@link DoubleWrite}.
  *
- * <p>Only the oldest region is ever given up. So an older copy never outlives a newer one, or a change that concerns it.
- * The copies there that are still needed are first written again, and if many are needed the file grows instead. It
+ * <p>Only the oldest region is ever given up. So an older copy never outlives a newer one, or a change that concerns
+ * it. The copies there that are still needed are first written again, and if many are needed the file grows instead. It
  * therefore never waits for a protected file's store.
  */
 final class CopyLog {

@@ -155,6 +155,7 @@ public final class DoubleWrite {
     String name = file.name();
     if (file.store() instanceof FileStore local) {
       moves.settle(local.realPath());
+      moves.adoptFromLinks(local);
     } else {
       name = Catalog.hashOf(name);
     }
@@ -276,7 +277,9 @@ public final class DoubleWrite {
     }
   }
 
-  /** Voids the copies from a page up, of a file that has just been cut there and has no write in flight past the cut. */
+  /**
+   * Voids the copies from a page up, of a file that has just been cut there and has no write in flight past the cut.
+   */
   public void truncated(CachedFile file, long pages) throws IOException {
     ProtectedFile known = Objects.requireNonNull(open.get(file));
     try {
@@ -286,6 +289,11 @@ public final class DoubleWrite {
       if (!file.durability().hasFailed()) {
         locked(() -> voidFrom(known, pages));
       }
+    }
+    try {
+      commit();
+    } catch (IOException e) {
+      // The cut is made, and the file cannot grow again before a later batch has recorded it.
     }
   }
 

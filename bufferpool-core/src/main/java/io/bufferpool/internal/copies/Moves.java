@@ -1,18 +1,22 @@
 package io.bufferpool.internal.copies;
 
 import io.bufferpool.internal.copies.CopyFile.Change;
+import io.bufferpool.internal.io.FileStore;
 import io.bufferpool.internal.io.Registry;
 import io.bufferpool.internal.io.SafeChannels;
 import io.bufferpool.internal.support.Failures;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystem;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +35,6 @@ final class Moves {
   private final Locker lock;
   private final FileSystem system;
 
-  /** The moves that a thread is making now, and will finish itself. */
-  private final Set<Change> running = ConcurrentHashMap.newKeySet();
-
   /** Runs a step under the lock of the log. */
   interface Locker {
     void run(Failures.Step step) throws IOException;
@@ -47,23 +48,27 @@ final class Moves {
   }
 
   /**
-   * Follows a move of the whole folder, and finishes the moves that a crash left open.
+   * Follows the folders that have moved, and finishes the moves that a crash left open.
    *
    * @param home the folder of the double-write file, or null if it has none
    */
   void recover(@Nullable Path home) throws IOException {
-    if (home != null && !log.home().isEmpty() && !log.home().equals(home.toString())) {
-      Path old = system.getPath(log.home());
-      for (String name : log.catalog.names()) {
-        String moved = relocate(name, old, home);
-        if (!moved.equals(name)) {
-          log.change(new Change(name, moved, 0));
+    Path old = log.home().isEmpty() ? home : system.getPath(log.home());
+    List<Change> changes = new ArrayList<>();
+    for (String name : log.catalog.closedPaths()) {
+      String now = locate(name, old, home);
+      if (!now.equals(name)) {
+        if (log.catalog.get(now) != null) {
+          throw new IOException("The copies of " + name + " would now belong to " + now
+              + ", which has others. Move the folders back, and open their files there once");
         }
+        changes.add(new Change(name, now, 0));
       }
-      log.commit();
-      log.moves.replaceAll(move ->
-          new Change(relocate(move.name(), old, home), relocate(move.newName(), old, home), 0));
     }
+    changes.forEach(log::change);
+    log.commit();
+    log.moves.replaceAll(move -> new Change(
+        locate(move.name(), old, home), locate(move.newName(), old, home), move.firstPage()));
     log.setHome(home == null ? "" : home.toString());
     log.commit();
     for (Change move : List.copyOf(log.moves)) {
@@ -71,50 +76,83 @@ final class Moves {
     }
   }
 
-  /** Returns the name that lies as this one did from the old folder, unless only the double-write file has moved. */
-  private String relocate(String name, Path old, Path home) {
-    Path path = Catalog.isPath(name) ? system.getPath(name) : null;
-    if (path == null || !Objects.equals(path.getRoot(), old.getRoot())) {
+  /**
+   * Returns the real path that a name has now. It lies from the new folder as it did from the old, unless only the
+   * double-write file has moved. A link may also have been left where a file or folder was.
+   */
+  private String locate(String name, @Nullable Path oldHome, @Nullable Path home) {
+    if (!Catalog.isPath(name)) {
       return name;
     }
-    Path moved = home.resolve(old.relativize(path)).normalize();
-    boolean follows = Files.exists(moved)
-        || (!Files.exists(path) && Files.isDirectory(SafeChannels.folderOf(moved)));
-    return follows ? moved.toString() : name;
+    Path path = system.getPath(name);
+    if (oldHome != null && home != null && Objects.equals(path.getRoot(), oldHome.getRoot())) {
+      Path moved = home.resolve(oldHome.relativize(path)).normalize();
+      if (Files.exists(moved) || (!Files.exists(path) && hasFolder(moved))) {
+        path = moved;
+      }
+    }
+    try {
+      return (Files.exists(path) ? path.toRealPath() : Registry.nameOf(path)).toString();
+    } catch (IOException e) {
+      return path.toString(); // Its disk may not be mounted yet.
+    }
+  }
+
+  private static boolean hasFolder(Path name) {
+    return Files.isDirectory(SafeChannels.folderOf(name));
   }
 
   /** Runs a rename, or with no target an unlink, of claimed names. */
   void move(Path source, @Nullable Path target, Failures.Step act) throws IOException {
-    Change move = new Change(source.toString(), target == null ? "" : target.toString(), 0);
     settle(source);
     if (target != null) {
+      if (Files.isDirectory(source, LinkOption.NOFOLLOW_LINKS)) {
+        throw new FileSystemException(
+            source.toString(),
+            null,
+            "a folder's files would part from their double-write copies; rename them one by one");
+      }
       settle(target);
     }
+    Change move = target == null
+        ? new Change(source.toString(), "", 0)
+        : new Change(source.toString(), target.toString(), markOf(target));
+    boolean[] listed = {false};
     try {
-      lock.run(() -> begin(move));
+      lock.run(() -> {
+        // Any rename must be durable before its file gets copies under the new name.
+        listed[0] = (target != null || concerns(move)) && log.moves.add(move);
+        record(move);
+      });
       act.run();
     } finally {
-      if (running.contains(move)) {
+      if (listed[0]) {
         tryFinish(move, source.getFileSystem());
-        running.remove(move);
       }
     }
   }
 
-  private void begin(Change move) throws IOException {
-    boolean renaming = !move.newName().isEmpty();
-    // Any rename must be durable before its file gets copies under the new name.
-    if (renaming || concerns(move)) {
-      running.add(move);
-      log.moves.add(move);
-    }
+  /**
+   * Returns a number that tells the file of a name from the others, or 0 if there is no file or the system does not
+   * say.
+   */
+  private static long markOf(Path name) throws IOException {
+    BasicFileAttributes file = Registry.attributesOf(name);
+    Object key = file == null ? null : file.fileKey();
+    return key == null
+        ? 0
+        : UUID.nameUUIDFromBytes(key.toString().getBytes(StandardCharsets.UTF_8))
+            .getLeastSignificantBits();
+  }
+
+  private void record(Change move) throws IOException {
     if (concerns(move)) {
       log.touch();
     }
     try {
       log.commit();
     } catch (IOException e) {
-      if (renaming) {
+      if (!move.newName().isEmpty()) {
         throw e;
       }
       // An unlink goes ahead, since it may be what frees the disk. At worst, a crash leaves copies
@@ -123,7 +161,7 @@ final class Moves {
   }
 
   private boolean concerns(Change move) {
-    return !log.catalog.under(move.name()).isEmpty() || log.catalog.get(move.newName()) != null;
+    return log.catalog.get(move.name()) != null || log.catalog.get(move.newName()) != null;
   }
 
   /** Readies a claimed name for use. It finishes any move of that name, and finds copies that version 1 left of it. */
@@ -132,9 +170,7 @@ final class Moves {
     List<Change> open = new ArrayList<>();
     lock.run(() -> {
       log.moves.stream()
-          .filter(move -> !running.contains(move))
-          .filter(move -> name.startsWith(move.name())
-              || (!move.newName().isEmpty() && name.startsWith(move.newName())))
+          .filter(move -> text.equals(move.name()) || text.equals(move.newName()))
           .forEach(open::add);
       String hashed = Catalog.hashOf(text);
       ProtectedFile earlier = log.catalog.get(hashed);
@@ -144,6 +180,24 @@ final class Moves {
     });
     for (Change move : open) {
       finish(move, name.getFileSystem());
+    }
+  }
+
+  /** Gives a file that is being opened the copies that lie under another of its hard links. */
+  void adoptFromLinks(FileStore store) throws IOException {
+    Path name = store.realPath();
+    List<String> others = new ArrayList<>();
+    if (Registry.hasOtherNames(name)) {
+      lock.run(() -> others.addAll(log.catalog.closedPaths()));
+    }
+    for (String other : others) {
+      if (store.isNamed(name.getFileSystem().getPath(other))) {
+        lock.run(() -> {
+          if (log.catalog.get(name.toString()) == null) {
+            log.change(new Change(other, name.toString(), 0));
+          }
+        });
+      }
     }
   }
 
@@ -160,9 +214,18 @@ final class Moves {
   @SuppressWarnings("ReferenceEquality")
   private void finish(Change move, FileSystem paths) throws IOException {
     Path source = paths.getPath(move.name());
-    SafeChannels.forceFolders(
-        source, move.newName().isEmpty() ? null : paths.getPath(move.newName()));
-    boolean happened = Registry.attributesOf(source) == null;
+    Path target = move.newName().isEmpty() ? null : paths.getPath(move.newName());
+    // A folder that has been removed since needs no force. If both are missing, their disk may not
+    // be mounted.
+    if (target != null && hasFolder(source) != hasFolder(target)) {
+      SafeChannels.forceFolders(hasFolder(source) ? source : target, null);
+    } else {
+      SafeChannels.forceFolders(source, target);
+    }
+    // The source may also have been removed by other means. The file that it was to replace is then
+    // still there.
+    boolean happened = Registry.attributesOf(source) == null
+        && (target == null || move.firstPage() == 0 || move.firstPage() != markOf(target));
     lock.run(() -> {
       if (log.moves.removeIf(each -> each == move) && concerns(move)) {
         if (happened) {

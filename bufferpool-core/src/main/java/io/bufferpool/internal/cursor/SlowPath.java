@@ -531,20 +531,14 @@ public final class SlowPath {
     if (file.lsnOffset() >= 0 && greatest != LogGate.UNKNOWN) {
       cursor.putLong(file.lsnOffset(), greatest);
     }
-    // During recovery, this LSN can be older than the hold. The page's redo point must then stay
-    // before it.
-    if (cursor.entrance.logged && lsn > Math.max(file.dirty().greatestPoint(), file.lsnAtOpen())) {
-      gate.endRecovery();
-    } else if (cursor.entrance.logged && lsn != LogGate.UNKNOWN) {
-      gate.redone(file, lsn);
-
-      file.dirty()
-          .cover(
-              cursor.page,
-              lsn,
-              lsn <= file.lsnAtOpen()
-                  ? LogGate.UNKNOWN
-                  : Math.min(lsn - 1, gate.redoFrom(file, cursor.lsnBefore)));
+    if (cursor.entrance.logged && lsn != LogGate.UNKNOWN) {
+      gate.applied(file, lsn);
+      // During recovery, this LSN can be older than the hold. The page's redo point must then stay
+      // before it.
+      if (lsn <= file.dirty().greatestPoint()) {
+        long point = gate.redoFrom(file, cursor.lsnBefore);
+        file.dirty().cover(cursor.page, lsn, point < lsn ? point : LogGate.UNKNOWN);
+      }
     }
   }
 

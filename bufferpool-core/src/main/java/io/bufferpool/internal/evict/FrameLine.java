@@ -41,7 +41,8 @@ final class FrameLine {
           if (!place.takeTurn()) {
             place.pause();
           } else if ((address = attempt.take(() -> leave(place))) == Partition.NO_FRAME
-              && place.isFirst()) {
+              && place
+                  .takeTurn()) { // Also after a write of its own, which may have failed at once.
             starving = place.isStarving();
             place.pause();
           }

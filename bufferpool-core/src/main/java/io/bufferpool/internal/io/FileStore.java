@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It has one user that writes it, or any number that read it. The system gives a process one lock on a file, so they
  * share one store, and each closes it once.
  *
- * <p>With direct I/O it has a second descriptor, for the whole blocks of aligned transfers. An odd tail goes through the
- * first, so the file is never padded.
+ * <p>With direct I/O it has a second descriptor, for the whole blocks of aligned transfers. An odd tail goes through
+ * the first, so the file is never padded.
  */
 public final class FileStore implements PageStore {
   /** Asks for no direct I/O. */
@@ -192,8 +192,8 @@ public final class FileStore implements PageStore {
   }
 
   /**
-   * Says whether its pool may write it. While that may not, others can read it. The JDK cannot trade a lock in one step,
-   * so another process may get in between.
+   * Says whether its pool may write it. While that may not, others can read it. The JDK cannot trade a lock in one
+   * step, so another process may get in between.
    */
   public void setWriting(boolean writing) throws IOException {
     lockGuard();

@@ -209,6 +209,12 @@ public final class Registry {
     return file == null || !file.isRegularFile() ? null : identityOf(name, file);
   }
 
+  /** Tells whether two names are those of one regular file. A symbolic link is another file than its target. */
+  public static boolean areOneFile(Path name, Path other) throws IOException {
+    Object identity = identityAt(name);
+    return identity != null && identity.equals(identityAt(other));
+  }
+
   /** Returns the store that has the file of a name open in this process, or null. */
   public static @Nullable FileStore storeAt(Path name) throws IOException {
     Object identity = identityAt(name);

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,7 @@ final class Names {
     Path newName = Registry.nameOf(target);
     try (Registry.Claim claim = Registry.claim(new Deadline(timeoutNanos), name, newName)) {
       // The system leaves two names of one file alone.
-      if (!Files.exists(newName) || !Files.isSameFile(name, newName)) {
+      if (!Registry.areOneFile(name, newName)) {
         change(name, newName, claim, /* flushed= */ false);
       }
     }
@@ -65,18 +66,19 @@ final class Names {
   void rename(FileHandle handle, Path target) throws IOException {
     CachedFile file = handle.shared().file();
     Path newName = Registry.nameOf(target);
-    boolean named = withNameOf(handle, newName, (name, claim) -> {
-      flusher.flush(file);
-      if (!(file.store() instanceof FileStore local) || !local.isNamed(name)) {
-        throw new NoSuchFileException(
-            name.toString(), null, "it was moved or deleted outside the pool");
-      }
-      if (!Files.exists(newName) || !newName.toRealPath().equals(name)) {
-        Registry.checkNotOpen(newName);
-        change(name, newName, claim, /* flushed= */ false);
-      }
-      SafeChannels.forceFolders(name, newName);
-    });
+    boolean named =
+        withName(handle, () -> handle.shared().nameOf(handle), newName, (name, claim) -> {
+          flusher.flush(file);
+          if (!(file.store() instanceof FileStore local) || !local.isNamed(name)) {
+            throw new NoSuchFileException(
+                name.toString(), null, "it was moved or deleted outside the pool");
+          }
+          if (!Files.exists(newName) || !newName.toRealPath().equals(name)) {
+            Registry.checkNotOpen(newName);
+            change(name, newName, claim, /* flushed= */ false);
+          }
+          SafeChannels.forceFolders(name, newName);
+        });
     if (!named) {
       throw new UnsupportedOperationException(
           "Only a file that was opened by path can be renamed: " + file);
@@ -88,7 +90,11 @@ final class Names {
     SharedFile shared = handle.shared();
     CachedFile file = shared.file();
     Object identity = shared.identity();
-    boolean named = withNameOf(handle, null, (name, claim) -> {
+    Supplier<@Nullable Path> own = () -> {
+      Path opened = shared.nameOf(handle);
+      return opened == null && file.store() instanceof FileStore local ? local.realPath() : opened;
+    };
+    boolean named = withName(handle, own, null, (name, claim) -> {
       FileStore local = (FileStore) file.store();
       boolean livesOn = !file.isDeleted() && local.hasNameBesides(name);
       shared.delete(
@@ -125,19 +131,20 @@ final class Names {
     }
   }
 
-  /** Runs a step with a claim on a handle's name and on a new one. Returns false if it was not opened by path. */
-  private boolean withNameOf(FileHandle handle, @Nullable Path newName, Step step)
+  /** Runs a step with a claim on a handle's name and on a new one. Returns false if it has no name. */
+  private boolean withName(
+      FileHandle handle, Supplier<@Nullable Path> own, @Nullable Path newName, Step step)
       throws IOException {
     Deadline deadline = new Deadline(timeoutNanos);
     while (true) {
-      Path name = handle.shared().nameOf(handle);
+      Path name = own.get();
       handle.checkOpen();
       if (name == null) {
         return false;
       }
       try (Registry.Claim claim =
           Registry.claim(deadline, name, newName == null ? name : newName)) {
-        if (name.equals(handle.shared().nameOf(handle))) { // Another rename may have come first.
+        if (name.equals(own.get())) { // Another rename may have come first.
           step.run(name, claim);
           return true;
         }

@@ -274,7 +274,9 @@ final class OpenFiles {
       for (SharedFile shared : List.copyOf(byStore.values())) {
         failures.run(() -> shared.closeAllHandles(abandon));
       }
-      failures.run(flusher::closed);
+      if (!abandon) {
+        failures.run(flusher::closed);
+      }
       if (byStore.isEmpty()) {
         failures.run(whenEmpty);
       } else {

@@ -109,7 +109,7 @@ public final class Checkpointer {
       return gate.redoPoint();
     }
     return run(true, wanted, end -> {
-      long most = wanted < end ? gate.recoveredUpTo(wanted) : Long.MAX_VALUE;
+      long most = gate.recoveredUpTo(wanted);
       long point =
           step(openFiles.get().stream().filter(CachedFile::isLogged).toList(), wanted, end);
       return Math.max(gate.redoPoint(), Math.min(point, most));

@@ -80,7 +80,7 @@ public final class Flusher {
               + ". Open it unlogged, or without withLazyForce");
     }
     if (file.isLogged()) {
-      file.setLsnAtOpen(gate.currentLsn());
+      gate.opened(file);
     }
     DoubleWrite doubleWrite = writer.doubleWrite();
     if (doubleWrite != null) {

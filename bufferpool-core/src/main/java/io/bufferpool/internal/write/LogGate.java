@@ -29,8 +29,13 @@ public final class LogGate {
   /** Whether the engine may have records left to redo. That ends with a whole checkpoint, or a change of its own. */
   private volatile boolean recovering = true;
 
-  /** A point before every redone record that needs an image to be redone again. */
-  private final AtomicLong beforeImages = new AtomicLong(Long.MAX_VALUE);
+  /** The log's end at the latest open. Only records up to there can be left to redo. */
+  private final AtomicLong inherited = new AtomicLong();
+
+  /** The last record that was redone, and whether redoing any of them again would need an image before it. */
+  private final AtomicLong lastRedone = new AtomicLong();
+
+  private volatile boolean redoneWithImages;
 
   public LogGate(@Nullable WriteAheadLog log) {
     this.log = log;
@@ -70,27 +75,41 @@ public final class LogGate {
     }
   }
 
-  /** Is told of a record that was in the log before its page was held, as one is that is being redone. */
-  public void redone(CachedFile file, long lsn) {
-    if (redoPoint == UNKNOWN || recovering) {
+  /** Notes where the log ends as a logged file is opened. */
+  void opened(CachedFile file) {
+    file.setLsnAtOpen(currentLsn());
+    inherited.accumulateAndGet(file.lsnAtOpen(), Math::max);
+  }
+
+  /** Is told of each record that is given to a page. One from before the file's open is being redone. */
+  public void applied(CachedFile file, long lsn) {
+    if (lsn > file.lsnAtOpen()) {
+      endRecovery();
+    } else {
       recovering = true;
-      if (!file.isRepairable() && lsn <= beforeImages.get()) {
-        beforeImages.accumulateAndGet(lsn - 1, Math::min);
+      lastRedone.accumulateAndGet(lsn, Math::max);
+      if (!file.isRepairable()) {
+        redoneWithImages = true;
       }
     }
   }
 
-  /** Is told of a new change or a whole checkpoint, after which nothing is left to redo. */
-  public void endRecovery() {
+  void endRecovery() {
     if (recovering) {
       recovering = false;
-      beforeImages.set(Long.MAX_VALUE);
     }
   }
 
-  /** Returns the most that a step towards an LSN may return. A recovery vouches for no record past that LSN. */
+  /**
+   * Returns the most that a step towards an LSN may return. A recovery vouches for no record past that LSN, and a redo
+   * point must be the end of a record, which the pool knows only of those that were redone.
+   */
   long recoveredUpTo(long lsn) {
-    return recovering ? Math.min(lsn, beforeImages.get()) : Long.MAX_VALUE;
+    if (!recovering || lsn >= inherited.get()) {
+      return Long.MAX_VALUE;
+    }
+    long last = lastRedone.get();
+    return last > lsn || redoneWithImages ? UNKNOWN : last;
   }
 
   public long redoPoint() {
