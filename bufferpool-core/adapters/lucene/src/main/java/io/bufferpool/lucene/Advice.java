@@ -4,6 +4,7 @@ import io.bufferpool.Ring;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -53,6 +54,6 @@ record Advice(boolean merge, Ring ring, boolean preload) {
   }
 
   private static boolean hasAny(Set<String> words, String... wanted) {
-    return Stream.of(wanted).anyMatch(words::contains);
+    return !Collections.disjoint(words, List.of(wanted));
   }
 }

@@ -25,16 +25,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class PooledInput extends IndexInput implements RandomAccessInput {
   /** After a jump it copies little, since a lookup reads little. Each further copy is longer. */
-  private static final int FIRST_FILL = 32;
+  private static final int FIRST_FILL = 64;
 
   private static final int GROWTH = 4;
   private static final int MAX_FILL = 1024;
 
   /** A read that begins at most this many bytes after the mark is moving forward. */
-  private static final int MAX_GAP = 128;
+  private static final int MAX_GAP = 1024;
 
-  /** One in so many reads by position is compared with the mark. A test of each would be predicted badly. */
-  private static final int SAMPLE_EVERY = 16;
+  /**
+   * After a read by position that jumps, so many go straight to the pool. Only the next is compared with the mark,
+   * because a test of each would be predicted badly.
+   */
+  private static final int DIRECT_READS = 16;
 
   private static final byte[] NO_BYTES = {};
 
@@ -63,10 +66,11 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
   private int filled;
   private int fillBytes = FIRST_FILL;
 
-  /** The end of the last fill, or the last sample of the reads by position, whichever came later. */
-  private long mark;
+  /** The end of the last fill, or the last read by position that jumped, whichever came later. */
+  private long mark = Long.MIN_VALUE / 2;
 
-  private int untilSample = SAMPLE_EVERY;
+  /** How many more reads by position go straight to the pool. */
+  private int directReads;
 
   private PooledInput(
       String description,
@@ -118,12 +122,13 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public byte readByte(long offset) throws IOException {
-    long index = offset - windowStart;
-    if (isInWindow(index, Byte.BYTES)) {
-      return window[(int) index];
+    int index = directReads > 0 ? -1 : find(offset, Byte.BYTES);
+    if (index >= 0) {
+      return window[index];
     }
     try {
-      return fillsAt(offset, Byte.BYTES) ? window[0] : reader().getByte(start + offset);
+      directReads--;
+      return reader().getByte(locate(offset, Byte.BYTES));
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -137,12 +142,13 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public short readShort(long offset) throws IOException {
-    long index = offset - windowStart;
-    if (isInWindow(index, Short.BYTES)) {
-      return shortAt((int) index);
+    int index = directReads > 0 ? -1 : find(offset, Short.BYTES);
+    if (index >= 0) {
+      return shortAt(index);
     }
     try {
-      return fillsAt(offset, Short.BYTES) ? shortAt(0) : reader().getShort(start + offset);
+      directReads--;
+      return reader().getShort(locate(offset, Short.BYTES));
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -155,12 +161,13 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public int readInt(long offset) throws IOException {
-    long index = offset - windowStart;
-    if (isInWindow(index, Integer.BYTES)) {
-      return intAt((int) index);
+    int index = directReads > 0 ? -1 : find(offset, Integer.BYTES);
+    if (index >= 0) {
+      return intAt(index);
     }
     try {
-      return fillsAt(offset, Integer.BYTES) ? intAt(0) : reader().getInt(start + offset);
+      directReads--;
+      return reader().getInt(locate(offset, Integer.BYTES));
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -173,12 +180,13 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
 
   @Override
   public long readLong(long offset) throws IOException {
-    long index = offset - windowStart;
-    if (isInWindow(index, Long.BYTES)) {
-      return longAt((int) index);
+    int index = directReads > 0 ? -1 : find(offset, Long.BYTES);
+    if (index >= 0) {
+      return longAt(index);
     }
     try {
-      return fillsAt(offset, Long.BYTES) ? longAt(0) : reader().getLong(start + offset);
+      directReads--;
+      return reader().getLong(locate(offset, Long.BYTES));
     } catch (IllegalStateException e) {
       throw closed(e);
     }
@@ -278,21 +286,20 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
     fill(position, needed, grows ? Math.min(GROWTH * fillBytes, MAX_FILL) : FIRST_FILL);
   }
 
-  /** Checks a read by position that missed the window. If such reads move forward in small steps, it fills it. */
-  private boolean fillsAt(long offset, int bytes) throws IOException {
-    locate(offset, bytes);
-    return --untilSample <= 0 && sample(offset, bytes);
+  /** Returns where a read by position is in the window, which follows it forward, or -1 if it has jumped. */
+  private int find(long offset, int bytes) throws IOException {
+    long index = offset - windowStart;
+    return isInWindow(index, bytes) ? (int) index : follow(offset, bytes);
   }
 
-  private boolean sample(long offset, int bytes) throws IOException {
-    untilSample = SAMPLE_EVERY;
-    if (!isMovingForward(offset)) {
-      mark = offset;
-      return false;
+  private int follow(long offset, int bytes) throws IOException {
+    if (isMovingForward(offset)) {
+      fill(offset, bytes, MAX_FILL);
+      return 0;
     }
-    fill(offset, bytes, MAX_FILL);
-    untilSample = 1;
-    return true;
+    mark = offset;
+    directReads = DIRECT_READS;
+    return -1;
   }
 
   /** A read may also begin a little before the mark, when the window has only its first bytes. */
@@ -313,6 +320,7 @@ final class PooledInput extends IndexInput implements RandomAccessInput {
     filled = bytes;
     fillBytes = wanted;
     mark = from + bytes;
+    directReads = 0;
   }
 
   /** Checks that some bytes lie in the slice, and returns where they are in the file. */
