@@ -7,6 +7,7 @@
     <property name="fileNamePattern" value="module-info\.java$"/>
   </module>
   <module name="FileLength"><property name="max" value="600"/></module>
+  <module name="LineLength"><property name="max" value="120"/></module>
   <!-- This file's only purpose is to declare many variables that it never uses. -->
   <module name="SuppressionSingleFilter">
     <property name="files" value="WideFrame\.java$"/>

@@ -77,7 +77,9 @@ final class UringDiskCases {
     }
   }
 
-  /** The writes go through the ring's descriptor, and the force through the JDK's, which must still hear of the loss. */
+  /**
+   * The writes go through the ring's descriptor, and the force through the JDK's, which must still hear of the loss.
+   */
   @Case(on = "2")
   static void failedForceIsFinal() throws Exception {
     for (boolean direct : new boolean[] {false, true}) {

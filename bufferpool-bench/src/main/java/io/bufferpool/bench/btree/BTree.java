@@ -52,8 +52,9 @@ public final class BTree implements Closeable {
   }
 
   /**
-   * As {@link #open}, for a tree whose pages keep their LSNs. Its log needs one image of a page for each checkpoint, or none if the settings have a
-   * double-write file. Such a tree always needs its own log, and is always opened by this method.
+   * As {@link #open}, for a tree whose pages keep their LSNs. Its log needs one image of a page for each checkpoint, or
+   * none if the settings have a double-write file. Such a tree always needs its own log, and is always opened by this
+   * method.
    */
   public static BTree openWithLsns(
       BufferPool.Builder settings, PageStore dataStore, PageStore logStore, int valueBytes)
@@ -181,7 +182,10 @@ public final class BTree implements Closeable {
     return redo.redoBytes();
   }
 
-  /** Copies the tree and the log that it needs to two empty stores, beside running sessions. To restore it, open the copies. Both are left open. */
+  /**
+   * Copies the tree and the log that it needs to two empty stores, beside running sessions. To restore it, open the
+   * copies. Both are left open.
+   */
   public void backUp(PageStore dataTarget, PageStore logTarget) throws IOException {
     long redoPoint = pool.redoLsn();
     file.copyTo(dataTarget);

@@ -81,13 +81,12 @@ final class TreeLog {
   /**
    * Redoes the log from its redo point.
    *
-   * <p>Every page that changed after that point has an image after it, so each is rebuilt from the
-   * log alone, and it does not matter whether the stored page is old, new or torn. A put or delete
-   * that comes before its page's first image raced with the checkpoint. It is skipped: the image
-   * includes it.
+   * <p>Every page that changed after that point has an image after it, so each is rebuilt from the log alone, and it
+   * does not matter whether the stored page is old, new or torn. A put or delete that comes before its page's first
+   * image raced with the checkpoint. It is skipped: the image includes it.
    *
-   * <p>Pages that keep their LSN need no such image, and under a double-write file have none. A put or delete is then redone if the page is older. If
-   * the page is torn, its image follows.
+   * <p>Pages that keep their LSN need no such image, and under a double-write file have none. A put or delete is then
+   * redone if the page is older. If the page is torn, its image follows.
    */
   void recover(PagedFile file, boolean withLsn) throws IOException {
     Set<Long> restored = new HashSet<>();

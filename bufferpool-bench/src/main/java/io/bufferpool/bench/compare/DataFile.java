@@ -40,7 +40,8 @@ public final class DataFile {
   }
 
   /**
-   * Returns a store with the same contents and no file, for pools too large to have both. It drops what is written to it.
+   * Returns a store with the same contents and no file, for pools too large to have both. It drops what is written to
+   * it.
    *
    * @param latencyNanos how long each transfer blocks
    */

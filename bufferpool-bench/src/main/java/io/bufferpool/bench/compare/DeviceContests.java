@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The contests that bypass the OS cache, on a file 16 times the pool. The first arm of each is the base of its ratios. */
+/**
+ * The contests that bypass the OS cache, on a file 16 times the pool. The first arm of each is the base of its ratios.
+ */
 final class DeviceContests {
   /** The pool's default. */
   private static final int DEPTH = 32;

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** The contests on a store that blocks for 2 ms in each transfer, as a remote one does. Each has one transfer at a time as its base. */
+/**
+ * The contests on a store that blocks for 2 ms in each transfer, as a remote one does. Each has one transfer at a time
+ * as its base.
+ */
 final class SlowStoreContests {
   private static final long LATENCY_NANOS = 2_000_000;
   private static final int DEPTH = 64;

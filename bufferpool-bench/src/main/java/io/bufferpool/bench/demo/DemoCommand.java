@@ -31,7 +31,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "demo",
     description =
-        "Runs readers and writers on a file larger than the pool, checks every page, and shows where the pool's memory lies.",
+        "Runs readers and writers on a file larger than the pool, checks every page, and shows"
+            + " where the pool's memory lies.",
     sortOptions = false)
 public final class DemoCommand implements Callable<Integer> {
   private static final int FILE_TO_POOL_RATIO = 4;

@@ -113,7 +113,8 @@ record HugePageChecks(Machine machine, Findings findings) {
         "The cgroup allows " + mib(limit.value()) + " MiB of huge pages, and the pool needs "
             + totalMib + " MiB",
         Findings.write(totalMib + "M", limit.file()),
-        "Docker sets no such limit; start the container outside the limited group: docker run --cgroup-parent system.slice ...",
+        "Docker sets no such limit; start the container outside the limited group: docker run"
+            + " --cgroup-parent system.slice ...",
         resource));
     return commands.isEmpty() && tight.isEmpty();
   }

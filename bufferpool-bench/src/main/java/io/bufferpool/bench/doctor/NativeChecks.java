@@ -22,7 +22,8 @@ record NativeChecks(Findings findings) {
           problem + "; it needs a writable folder that is not mounted noexec",
           "mkdir -p ~/.jna && java -Djna.tmpdir=$HOME/.jna ...",
           "docker run --tmpfs /jna:exec -e JDK_JAVA_OPTIONS=-Djna.tmpdir=/jna ...",
-          "volumes: [{name: jna, emptyDir: {}}], volumeMounts: [{name: jna, mountPath: /jna}], env: [{name: JDK_JAVA_OPTIONS, value: \"-Djna.tmpdir=/jna\"}]");
+          "volumes: [{name: jna, emptyDir: {}}], volumeMounts: [{name: jna, mountPath: /jna}], env:"
+              + " [{name: JDK_JAVA_OPTIONS, value: \"-Djna.tmpdir=/jna\"}]");
     }
   }
 
@@ -36,10 +37,12 @@ record NativeChecks(Findings findings) {
     if (refusal != null && refusal.contains("seccomp")) {
       findings.shortfall(
           "The system refuses io_uring, so each transfer in flight takes a thread",
-          "sysctl kernel.io_uring_disabled=0, and in the service's unit: SystemCallFilter=io_uring_setup io_uring_enter",
+          "sysctl kernel.io_uring_disabled=0, and in the service's unit:"
+              + " SystemCallFilter=io_uring_setup io_uring_enter",
           profile + "uring.json; docker run --security-opt seccomp=uring.json ...",
           profile
-              + "/var/lib/kubelet/seccomp/uring.json; securityContext: {seccompProfile: {type: Localhost, localhostProfile: uring.json}}");
+              + "/var/lib/kubelet/seccomp/uring.json; securityContext: {seccompProfile: {type:"
+              + " Localhost, localhostProfile: uring.json}}");
     }
   }
 
@@ -47,7 +50,8 @@ record NativeChecks(Findings findings) {
     findings.fact("Frame access", access.name());
     if (access == MemoryReport.FrameAccess.BUFFERS) {
       needsNativeAccess(
-          "Cursors reach frames through buffers, which slows hits; unless -Dbufferpool.frameAccess or the kind of processor forces that, native access mends it");
+          "Cursors reach frames through buffers, which slows hits; unless -Dbufferpool.frameAccess"
+              + " or the kind of processor forces that, native access mends it");
     }
   }
 
@@ -79,14 +83,16 @@ record NativeChecks(Findings findings) {
     }
     if (movePages != 0) {
       String profile =
-          "add {\"names\": [\"move_pages\"], \"action\": \"SCMP_ACT_ALLOW\"} to \"syscalls\" in a copy of the default seccomp profile, ";
+          "add {\"names\": [\"move_pages\"], \"action\": \"SCMP_ACT_ALLOW\"} to \"syscalls\" in a"
+              + " copy of the default seccomp profile, ";
       findings.shortfall(
           "move_pages " + outcome(movePages)
               + ", so a pool checks its placement in /proc/self/numa_maps instead; mending this is optional",
           "in the service's unit, after its other filters: SystemCallFilter=move_pages",
           profile + "numa.json; docker run --security-opt seccomp=numa.json ...",
           profile
-              + "/var/lib/kubelet/seccomp/numa.json; securityContext: {seccompProfile: {type: Localhost, localhostProfile: numa.json}}");
+              + "/var/lib/kubelet/seccomp/numa.json; securityContext: {seccompProfile: {type:"
+              + " Localhost, localhostProfile: numa.json}}");
     }
   }
 

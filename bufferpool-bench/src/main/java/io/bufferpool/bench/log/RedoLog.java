@@ -156,8 +156,8 @@ public final class RedoLog implements WriteAheadLog, Closeable {
   }
 
   /**
-   * Flushes the log, and copies it from a redo point to an empty store, for a backup. Records keep their LSNs, so the copy begins with a hole. The
-   * store is forced and left open.
+   * Flushes the log, and copies it from a redo point to an empty store, for a backup. Records keep their LSNs, so the
+   * copy begins with a hole. The store is forced and left open.
    */
   public void copyTo(PageStore target, long from) throws IOException {
     flushTo(currentLsn);

@@ -4,7 +4,9 @@ import io.bufferpool.PageStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A store of any fixed length that does no I/O. A read leaves the frame's bytes as they are, and a write is dropped. */
+/**
+ * A store of any fixed length that does no I/O. A read leaves the frame's bytes as they are, and a write is dropped.
+ */
 public final class NoIoStore implements PageStore {
   private final long size;
 

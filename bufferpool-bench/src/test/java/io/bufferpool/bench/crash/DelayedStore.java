@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a store asynchronous, with no thread. A transfer reaches the store only when somebody polls, and a seed picks
- * which one goes next. So completions are late and out of order, and as short or failed as the store makes them, yet a run
- * repeats exactly. A force does not cover the writes that still wait.
+ * which one goes next. So completions are late and out of order, and as short or failed as the store makes them, yet a
+ * run repeats exactly. A force does not cover the writes that still wait.
  */
 final class DelayedStore implements PageStore {
   private record Request(

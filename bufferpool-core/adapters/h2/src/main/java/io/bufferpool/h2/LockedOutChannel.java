@@ -7,7 +7,10 @@ import java.nio.channels.FileLock;
 import org.h2.store.fs.FileBaseDefault;
 import org.jspecify.annotations.Nullable;
 
-/** Stands for a file that somebody else has locked. H2 opens a file and then tries its lock, and only a refusal there gives its own "already in use". */
+/**
+ * Stands for a file that somebody else has locked. H2 opens a file and then tries its lock, and only a refusal there
+ * gives its own "already in use".
+ */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It has no state.
 final class LockedOutChannel extends FileBaseDefault {
   private final FileInUseException refusal;

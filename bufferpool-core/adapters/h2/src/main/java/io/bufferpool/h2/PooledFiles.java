@@ -94,7 +94,10 @@ final class PooledFiles {
     return true;
   }
 
-  /** Returns false, having done nothing, if neither file is open. One that is replaced goes on working for its open channels. */
+  /**
+   * Returns false, having done nothing, if neither file is open. One that is replaced goes on working for its open
+   * channels.
+   */
   synchronized boolean renameIfOpen(Path source, Path target, boolean replace) throws IOException {
     if (source.equals(target) || !(isOpen(source) || isOpen(target))) {
       return isOpen(source);

@@ -9,10 +9,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.codecs.CodecUtil;
 import org.apache.lucene.store.FSDirectory;
 import org.apache.lucene.store.FSLockFactory;
+import org.apache.lucene.store.FileSwitchDirectory;
 import org.apache.lucene.store.IOContext;
 import org.apache.lucene.store.IndexInput;
 import org.apache.lucene.store.IndexOutput;
@@ -32,6 +34,9 @@ public final class PooledDirectory extends FSDirectory {
   private final FileOptions reading;
   private final AtomicLong temporaries = new AtomicLong();
   private final ReadHandles handles;
+
+  /** The read in readingOptions pairs with the write in setNodeCopies. */
+  private volatile Set<String> copiedExtensions = Set.of();
 
   /** Opens a folder, which is created if it is missing. */
   public PooledDirectory(BufferPool pool, Path folder) throws IOException {
@@ -61,10 +66,24 @@ public final class PooledDirectory extends FSDirectory {
               + options);
     }
     this.pool = Objects.requireNonNull(pool, "pool");
-    this.writing =
-        options.withUnlogged(true).withLazyForce(true).withCreateNew(!options.readOnly());
-    this.reading = writing.withCreateNew(false).withReadOnly(true);
+    FileOptions both = options.withUnlogged(true).withLazyForce(true);
+    this.writing = both.withNodeCopies(false).withCreateNew(!options.readOnly());
+    this.reading = both.withCreateNew(false).withReadOnly(true);
     this.handles = ReadHandles.of(pool);
+  }
+
+  /**
+   * Gives each node {@linkplain FileOptions#withNodeCopies its own copies} of the files with these extensions, such as
+   * {@code tim} and {@code tip}. Call it before you open a reader, because a file that is open stays as it is.
+   */
+  public void setNodeCopies(Set<String> extensions) {
+    copiedExtensions = Set.copyOf(extensions);
+  }
+
+  private FileOptions readingOptions(String name) {
+    return copiedExtensions.contains(FileSwitchDirectory.getExtension(name))
+        ? reading.withNodeCopies(true)
+        : reading;
   }
 
   @Override
@@ -73,7 +92,7 @@ public final class PooledDirectory extends FSDirectory {
     ensureCanRead(name);
     Path path = directory.resolve(name);
     Advice advice = Advice.of(context);
-    ReadHandles.Handle handle = handles.open(path, reading);
+    ReadHandles.Handle handle = handles.open(path, readingOptions(name));
     return PooledInput.open("PooledInput(path=\"" + path + "\")", handle.file, handle, advice);
   }
 
@@ -119,7 +138,10 @@ public final class PooledDirectory extends FSDirectory {
         name,
         new PageStream(file, advice, () -> {
           // A file too short for a footer is no part of an index, and not worth a descriptor.
-          if (advice.ring() == Ring.NEVER && file.size() >= CodecUtil.footerLength()) {
+          // Pages that were written are no node's copies, so a file with copies is read anew.
+          if (advice.ring() == Ring.NEVER
+              && file.size() >= CodecUtil.footerLength()
+              && !readingOptions(name).nodeCopies()) {
             handles.closeAndKeep(file, path, reading, this);
           } else {
             file.close();
