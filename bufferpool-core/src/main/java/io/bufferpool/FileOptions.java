@@ -170,8 +170,8 @@ public final class FileOptions {
 
   /**
    * Sets the most bytes of one read, for a store whose requests are slow. The default is 128 KiB. A read has at least
-   * one page and at most a sixteenth of the pool, and a write has at most this size or 256 KiB. With this option, a
-   * read of listed pages also takes gaps of up to a sixteenth of this size, where that saves a request.
+   * one page and at most a sixteenth of the pool. A write, or a read by direct I/O, has at most this size or 256 KiB.
+   * With this option, a read of listed pages also takes gaps of up to a sixteenth of this size, to save a request.
    *
    * @throws IllegalArgumentException unless it is from 1 byte to 64 MiB
    */

@@ -197,6 +197,40 @@ class CopyLifeTest {
   }
 
   @Test
+  void aReaderOfAHardLinkLeavesTheCopiesToTheFile() throws IOException {
+    crash(4);
+    Path link = Files.createLink(home.resolve("snapshot"), table());
+    try (BufferPool pool = pool()) {
+      assertEquals(5, get(pool.open(link, CHECKED.withReadOnly(true)), 0));
+    }
+    Files.delete(link);
+    assertEquals(5, recovered(table()));
+  }
+
+  @Test
+  void anUnfinishedRenameOfASymbolicLinkLeavesItsTargetsCopies() throws IOException {
+    Path current = home.resolve("current");
+    Path next = Files.createSymbolicLink(home.resolve("next"), table());
+    MemoryStore copies = zeroed(0);
+    BufferPool pool = small(16).doubleWrite(copies).build();
+    write(pool, table(), 5);
+    write(pool, current, 6);
+    // The batch that has the rename's outcome is lost.
+    copies.before(MemoryStore.Op.WRITE, position -> {
+      if (Files.isSymbolicLink(current)) {
+        throw new IOException("power");
+      }
+    });
+    pool.rename(next, current);
+    pool.abandon();
+    copies.heal();
+    spoil(table(), PAGE);
+    try (BufferPool again = small(16).doubleWrite(copies.reopen()).build()) {
+      assertEquals(5, get(again.open(table(), CHECKED), 1));
+    }
+  }
+
+  @Test
   void copiesFollowAFolderThatLeftALinkBehind() throws IOException {
     crash(PAGE);
     Files.createSymbolicLink(

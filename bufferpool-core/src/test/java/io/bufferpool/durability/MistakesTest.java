@@ -101,6 +101,7 @@ class MistakesTest {
     LongStream.range(0, 100).forEach(record -> log.append(record % 4));
     BufferPool.Builder settings = small(8).writeAheadLog(log);
     try (BufferPool pool = (doubleWrite ? settings.doubleWrite(zeroed(0)) : settings).build()) {
+      assertEquals(0, pool.checkpointTo(5)); // The first records need no file.
       PagedFile file = pool.open(zeroed(4), WITH_LSNS);
       assertEquals(0, pool.checkpointTo(10));
       for (long lsn = 11; lsn <= 40; lsn++) {

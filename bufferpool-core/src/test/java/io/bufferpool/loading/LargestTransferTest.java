@@ -15,6 +15,7 @@ import io.bufferpool.BufferPool;
 import io.bufferpool.ByteReader;
 import io.bufferpool.CorruptPageException;
 import io.bufferpool.FileOptions;
+import io.bufferpool.Operation;
 import io.bufferpool.PageHook;
 import io.bufferpool.PageScan;
 import io.bufferpool.PagedFile;
@@ -22,11 +23,14 @@ import io.bufferpool.Ring;
 import io.bufferpool.testing.MemoryStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -91,6 +95,35 @@ class LargestTransferTest {
     }
     assertEquals(2, store.count(MemoryStore.Op.READ));
     assertThrows(CorruptPageException.class, () -> get(file, 11));
+  }
+
+  @Test
+  void aWarmRestartSpendsNoFrameOnAGap(@TempDir Path folder) throws Exception {
+    MemoryStore store = stamped(2000);
+    Path list = folder.resolve("list");
+    try (BufferPool before = small(1024).build()) {
+      PagedFile file = before.open(store);
+      for (long page = 0; page < 2000; page += 2) {
+        get(file, page);
+      }
+      before.saveResidentPages(list);
+    }
+    try (BufferPool after = small(1024).build()) {
+      PagedFile file = after.open(store.reopen(), LARGE);
+      assertEquals(1000, after.warmUp(list).get());
+      assertTrue(
+          LongStream.range(0, 2000).allMatch(page -> (file.nodeOf(page) >= 0) == (page % 2 == 0)));
+    }
+  }
+
+  @Test
+  void aDirectReadStaysSmallEnoughForAnAlignedBuffer(@TempDir Path folder) throws Exception {
+    Path path = Files.write(folder.resolve("table"), new byte[2 << 20]);
+    try (BufferPool large = BufferPool.builder().frames(8192).build()) {
+      PagedFile file = large.open(path, LARGE.withLargestTransfer(2 << 20).withDirectIo(true));
+      file.load(LongStream.range(0, 256).toArray()).get();
+      assertEquals(8, file.stats().transferBytes(Operation.READ).getTotalCount());
+    }
   }
 
   @Test

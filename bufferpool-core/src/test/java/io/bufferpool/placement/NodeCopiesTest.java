@@ -26,6 +26,7 @@ import io.bufferpool.Ring;
 import io.bufferpool.Topology;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.Pools;
+import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -113,6 +114,23 @@ class NodeCopiesTest {
       assertEquals(Map.of(1, 1L, 2, 2L, 3, 3L, 4, 1L, 5, 4L), file.residentPagesByNode());
       file.dontNeed(0);
       assertEquals(6, file.residentPages());
+    }
+  }
+
+  @Test
+  void keepingBesideUnkeepingLeavesTheBudgetExact() throws Exception {
+    try (BufferPool pool = on(4).build()) {
+      PagedFile file = pool.open(stamped(10), COPIED);
+      Task.joinAll(Task.start(2, index -> {
+        for (int round = 0; round < 20_000; round++) {
+          file.keep(0, 10);
+          file.unkeep(0, 10);
+        }
+      }));
+      PagedFile other = pool.open(stamped(FRAMES));
+      int most = FRAMES * 7 / 8;
+      other.keep(0, most);
+      assertThrows(IllegalArgumentException.class, () -> other.keep(most, most + 1));
     }
   }
 

@@ -11,6 +11,7 @@ import static io.bufferpool.testing.Streams.finish;
 import static io.bufferpool.testing.Streams.scanAll;
 import static io.bufferpool.testing.Streams.scattered;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -85,9 +86,9 @@ class TransfersInFlightTest {
       assertEquals(0, store.count(Op.CLOSE) + store.count(Op.DELETE) + store.count(Op.TRUNCATE));
       gate.open();
       task.join();
-      assertEquals(
-          ending == Ending.TRUNCATE ? IndexOutOfBoundsException.class : IllegalStateException.class,
-          failureOf(load).getClass());
+      Class<?> expected =
+          ending == Ending.TRUNCATE ? IndexOutOfBoundsException.class : IllegalStateException.class;
+      assertInstanceOf(expected, failureOf(load));
       assertEquals(4, store.count(Op.READ));
       if (ending != Ending.CLOSE_POOL) {
         evictAll(pool);

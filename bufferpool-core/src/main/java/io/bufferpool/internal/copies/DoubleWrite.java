@@ -152,12 +152,12 @@ public final class DoubleWrite {
     if (readOnly && file.hooks().isEmpty()) {
       return;
     }
-    String name = file.name();
+    String name;
     if (file.store() instanceof FileStore local) {
       moves.settle(local.realPath());
-      moves.adoptFromLinks(local);
+      name = moves.nameOfCopies(local, readOnly);
     } else {
-      name = Catalog.hashOf(name);
+      name = Catalog.hashOf(file.name());
     }
     attach(file, name, protectable, workers);
   }

@@ -78,7 +78,8 @@ final class Moves {
 
   /**
    * Returns the real path that a name has now. It lies from the new folder as it did from the old, unless only the
-   * double-write file has moved. A link may also have been left where a file or folder was.
+   * double-write file has moved. A link may also have been left where a file or folder was. A link at the name of an
+   * unfinished move is not followed, because a move acts on the link itself.
    */
   private String locate(String name, @Nullable Path oldHome, @Nullable Path home) {
     if (!Catalog.isPath(name)) {
@@ -92,10 +93,19 @@ final class Moves {
       }
     }
     try {
-      return (Files.exists(path) ? path.toRealPath() : Registry.nameOf(path)).toString();
+      return (Files.exists(path) && movesOf(name).isEmpty()
+              ? path.toRealPath()
+              : Registry.nameOf(path))
+          .toString();
     } catch (IOException e) {
       return path.toString(); // Its disk may not be mounted yet.
     }
+  }
+
+  private List<Change> movesOf(String name) {
+    return log.moves.stream()
+        .filter(move -> name.equals(move.name()) || name.equals(move.newName()))
+        .toList();
   }
 
   private static boolean hasFolder(Path name) {
@@ -169,9 +179,7 @@ final class Moves {
     String text = name.toString();
     List<Change> open = new ArrayList<>();
     lock.run(() -> {
-      log.moves.stream()
-          .filter(move -> text.equals(move.name()) || text.equals(move.newName()))
-          .forEach(open::add);
+      open.addAll(movesOf(text));
       String hashed = Catalog.hashOf(text);
       ProtectedFile earlier = log.catalog.get(hashed);
       if (earlier != null && earlier.settler == null && log.catalog.get(text) == null) {
@@ -183,22 +191,31 @@ final class Moves {
     }
   }
 
-  /** Gives a file that is being opened the copies that lie under another of its hard links. */
-  void adoptFromLinks(FileStore store) throws IOException {
-    Path name = store.realPath();
+  /**
+   * Returns the name under which the copies of a file that is being opened lie. If that is another of its hard links, a
+   * writer takes them over. A reader repairs nothing, so it leaves them where they are.
+   */
+  String nameOfCopies(FileStore store, boolean readOnly) throws IOException {
+    Path path = store.realPath();
+    String name = path.toString();
     List<String> others = new ArrayList<>();
-    if (Registry.hasOtherNames(name)) {
-      lock.run(() -> others.addAll(log.catalog.closedPaths()));
+    if (Registry.hasOtherNames(path)) {
+      lock.run(() ->
+          others.addAll(log.catalog.get(name) == null ? log.catalog.closedPaths() : List.of()));
     }
     for (String other : others) {
-      if (store.isNamed(name.getFileSystem().getPath(other))) {
+      if (store.isNamed(path.getFileSystem().getPath(other))) {
+        if (readOnly) {
+          return other;
+        }
         lock.run(() -> {
-          if (log.catalog.get(name.toString()) == null) {
-            log.change(new Change(other, name.toString(), 0));
+          if (log.catalog.get(name) == null) {
+            log.change(new Change(other, name, 0));
           }
         });
       }
     }
+    return name;
   }
 
   private void tryFinish(Change move, FileSystem paths) {

@@ -82,14 +82,18 @@ public final class Promises {
     group.setLimits(minPages, maxPages);
   }
 
-  /** Keeps a range in every copy of a file, or in none. They all keep the same pages. */
+  /** Keeps a range in every copy of a file, or in none. */
   public synchronized void keep(List<CachedFile> copies, long from, long to) {
     CachedFile file = copies.get(0);
     if (file.extent().isClosing()) {
       throw file.closed();
     }
     if (from < to) {
-      addKept(file, copies.size() * (to - from - file.kept().countIn(from, to)));
+      addKept(
+          file,
+          copies.stream()
+              .mapToLong(copy -> to - from - copy.kept().countIn(from, to))
+              .sum());
       copies.forEach(copy -> copy.kept().add(from, to));
     }
   }

@@ -69,8 +69,11 @@ public final class IoQueue {
     this.meter = new TransferMeter(store, counters, system);
     this.depth = options.ioDepth().orElse(DEFAULT_DEPTH);
     OptionalInt largest = options.largestTransfer();
-    this.maxReadPages =
-        largest.isPresent() ? system.readPagesIn(largest.getAsInt()) : system.maxReadPages();
+    // A larger read may go through the heap, which direct I/O cannot.
+    int most = options.directIo() ? Staging.MAX_RUN_BYTES : Integer.MAX_VALUE;
+    this.maxReadPages = largest.isPresent()
+        ? system.readPagesIn(Math.min(most, largest.getAsInt()))
+        : system.maxReadPages();
     this.maxWritePages =
         Math.max(1, largest.orElse(Integer.MAX_VALUE) / system.frames().pageSize());
     this.maxGap = largest.isPresent() ? maxReadPages / GAP_DIVISOR : 0;

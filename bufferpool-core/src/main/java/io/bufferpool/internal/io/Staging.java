@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * the bounds on those hold for them too, and no file waits for a buffer that another's store is sitting on.
  */
 public final class Staging {
-  private static final int MAX_RUN_BYTES = 256 << 10;
+  static final int MAX_RUN_BYTES = 256 << 10;
   private static final int KEPT_PAGE_BYTES = 16 << 20;
   private static final int MAX_RUNS = 128;
 

@@ -86,7 +86,8 @@ final class ReadStream {
     this.search = loader.allocator().newSearch(new Deadline(0), Resort.FIRST);
     this.standing = standing;
     this.maxRun = maxRun;
-    this.maxGap = file.io().maxGap();
+    // A warm restart has one free frame for each listed page, and none for gaps.
+    this.maxGap = standing == Standing.UNPROVEN ? 0 : file.io().maxGap();
     this.listener = listener;
     this.batch = new long[(int) Math.min(pages.count(), MAX_BATCH + maxRun)];
   }

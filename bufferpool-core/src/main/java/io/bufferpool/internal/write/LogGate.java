@@ -29,8 +29,8 @@ public final class LogGate {
   /** Whether the engine may have records left to redo. That ends with a whole checkpoint, or a change of its own. */
   private volatile boolean recovering = true;
 
-  /** The log's end at the latest open. Only records up to there can be left to redo. */
-  private final AtomicLong inherited = new AtomicLong();
+  /** The log's end at the latest open, or -1 before the first. Only records up to there can be left to redo. */
+  private final AtomicLong inherited = new AtomicLong(-1);
 
   /** The last record that was redone, and whether redoing any of them again would need an image before it. */
   private final AtomicLong lastRedone = new AtomicLong();
@@ -105,7 +105,8 @@ public final class LogGate {
    * point must be the end of a record, which the pool knows only of those that were redone.
    */
   long recoveredUpTo(long lsn) {
-    if (!recovering || lsn >= inherited.get()) {
+    long end = inherited.get();
+    if (!recovering || lsn >= (end < 0 ? currentLsn() : end)) {
       return Long.MAX_VALUE;
     }
     long last = lastRedone.get();
