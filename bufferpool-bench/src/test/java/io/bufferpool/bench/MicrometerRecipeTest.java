@@ -3,6 +3,9 @@ package io.bufferpool.bench;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.bufferpool.BufferPool;
+import io.bufferpool.FileGroup;
+import io.bufferpool.FileOptions;
+import io.bufferpool.MissCause;
 import io.bufferpool.PagedFile;
 import io.bufferpool.WriteCause;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -19,7 +22,11 @@ class MicrometerRecipeTest {
   private static MeterRegistry recipe(BufferPool pool) {
     MeterRegistry registry = new SimpleMeterRegistry();
     FunctionCounter.builder("bufferpool.hits", pool, p -> p.stats().hits()).register(registry);
-    FunctionCounter.builder("bufferpool.misses", pool, p -> p.stats().misses()).register(registry);
+    for (MissCause cause : MissCause.values()) {
+      FunctionCounter.builder("bufferpool.misses", pool, p -> p.stats().misses(cause))
+          .tag("cause", cause.name())
+          .register(registry);
+    }
     for (WriteCause cause : WriteCause.values()) {
       FunctionCounter.builder("bufferpool.writes", pool, p -> p.stats().writes(cause))
           .tag("cause", cause.name())
@@ -27,6 +34,11 @@ class MicrometerRecipeTest {
     }
     Gauge.builder("bufferpool.dirty", pool, p -> p.stats().dirtyPages()).register(registry);
     Gauge.builder("bufferpool.free", pool, p -> p.stats().freeFrames()).register(registry);
+    for (FileGroup group : pool.groups()) { // the groups that exist now
+      FunctionCounter.builder("bufferpool.group.hits", group, g -> g.stats().hits())
+          .tag("group", group.name())
+          .register(registry);
+    }
     return registry;
   }
 
@@ -49,7 +61,8 @@ class MicrometerRecipeTest {
     Path path = Files.write(folder.resolve("table"), new byte[4 * 8192]);
     try (BufferPool pool =
             BufferPool.builder().frames(16).backgroundWriter(false).build();
-        PagedFile file = pool.open(path)) {
+        PagedFile file =
+            pool.open(path, FileOptions.defaults().withGroup(pool.group("tenant", 0, 1 << 20)))) {
       MeterRegistry meters = recipe(pool);
       for (int i = 0; i < 7; i++) {
         file.read(i % 4).close();
@@ -59,7 +72,22 @@ class MicrometerRecipeTest {
       pool.checkpoint();
       file.allocate().close();
       assertEquals(3, meters.get("bufferpool.hits").functionCounter().count());
-      assertEquals(4, meters.get("bufferpool.misses").functionCounter().count());
+      assertEquals(
+          3,
+          meters
+              .get("bufferpool.group.hits")
+              .tag("group", "tenant")
+              .functionCounter()
+              .count());
+      for (MissCause cause : MissCause.values()) {
+        assertEquals(
+            cause == MissCause.FIRST_TOUCH ? 4 : 0,
+            meters
+                .get("bufferpool.misses")
+                .tag("cause", cause.name())
+                .functionCounter()
+                .count());
+      }
       for (WriteCause cause : WriteCause.values()) {
         assertEquals(
             cause == WriteCause.CHECKPOINT ? 2 : 0,

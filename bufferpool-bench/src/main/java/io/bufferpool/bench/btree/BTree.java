@@ -42,8 +42,8 @@ public final class BTree implements Closeable {
    * and closes that and the stores, also if this method throws. Blocks on I/O.
    *
    * @param settings of the pool, whose page size must be the one that the tree was made with
-   * @throws IllegalArgumentException if four values do not fit a page, or the tree has another size
-   * @throws IOException if a store fails or holds something else
+   * @throws IllegalArgumentException if four values do not fit a page, or the tree has other sizes
+   * @throws IOException if a store fails or holds something else, or the pool sees that its pages have another size
    */
   public static BTree open(
       BufferPool.Builder settings, PageStore dataStore, PageStore logStore, int valueBytes)

@@ -168,8 +168,10 @@ class BTreeTest {
       tree.commit();
       tree.abandon();
     }
-    assertThrows(
-        IllegalArgumentException.class, () -> Trees.open(disk, Trees.pool(32).pageSize(1024)));
+    String refusal = assertThrows(
+            IOException.class, () -> Trees.open(disk, Trees.pool(32).pageSize(1024)))
+        .getMessage();
+    assertTrue(refusal.contains("512"), refusal);
     try (BTree tree = Trees.open(disk, Trees.pool(32))) {
       assertEquals(Map.of(0L, 0L, 1L, 1L, 2L, 2L, 3L, 3L), Trees.contents(tree));
     }
