@@ -96,7 +96,9 @@ class StackOverflowTest {
     }
 
     private static void request() throws IOException {
-      next = (next + 11) % (PAGES - 4);
+      do { // The evictor keeps some pages of a loop, and a request for one would be no miss.
+        next = (next + 11) % (PAGES - 4);
+      } while (file.nodeOf(next) >= 0);
       try (PageCursor cursor = way.equals("scan")
           ? file.scan(next, next + 4)
           : way.equals("allocate") ? file.allocate() : file.cursor()) {

@@ -4,7 +4,6 @@ import io.bufferpool.PoolTimeoutException;
 import io.bufferpool.internal.spi.Simulator;
 import io.bufferpool.internal.support.Job.State;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -39,7 +38,7 @@ public final class Workers {
   private final Deque<Worker> idle = new ArrayDeque<>();
   private final Deque<Job> due = new ArrayDeque<>();
   private final TreeSet<Job> timed = new TreeSet<>(
-      Comparator.<Job>comparingLong(job -> job.dueAt).thenComparingLong(job -> job.serial));
+      (a, b) -> a.dueAt != b.dueAt ? Long.compare(a.dueAt, b.dueAt) : Long.compare(a.serial, b.serial));
   private long serials;
   private int looking;
 

@@ -24,7 +24,7 @@ class LatchModelCheckTest {
   /** These classes run as single steps, so that the checker spends its switches on the protocols. None waits here. */
   private static final Pattern UNEXPLORED = Pattern.compile("io\\.bufferpool\\.internal\\."
       + "((stats|memory|policy|io)\\..*"
-      + "|cache\\.(FrameAllocator|FrameSearch|Partitions?|Reclaimers)"
+      + "|evict\\.(FrameAllocator|FrameSearch|Partitions?|Reclaimers)"
       + "|cursor\\.Observer|file\\.Hooks|support\\.(Deadline|Stack)|table\\.(FlatBudget|PageSet))");
 
   /** The behaviour that the operations must have. */
