@@ -76,8 +76,9 @@ class UndeclaredExceptionTest {
       };
       assertCausedBy("undeclared", file::flush);
       AtomicInteger calls = new AtomicInteger();
-      polled.beforeCall = () -> {
-        if (calls.incrementAndGet() == 3) {
+      polled.beforeCall = () -> {};
+      polled.afterPoll = () -> {
+        if (calls.incrementAndGet() == 1) {
           raise();
         }
       };

@@ -19,6 +19,9 @@ public final class PolledStore implements PageStore {
   /** Runs at the start of each asynchronous call and each poll. */
   public volatile Runnable beforeCall = () -> {};
 
+  /** Runs at the end of each poll. */
+  public volatile Runnable afterPoll = () -> {};
+
   private final MemoryStore bytes;
   private final Deque<Runnable> pending = new ConcurrentLinkedDeque<>();
   private volatile boolean paused;
@@ -73,6 +76,7 @@ public final class PolledStore implements PageStore {
       newest.run();
     }
     beforeCall.run();
+    afterPoll.run();
   }
 
   @Override

@@ -47,6 +47,9 @@ record Advice(boolean merge, Ring ring, boolean preload) {
             "This version of Lucene hides IOContext." + property.getName(), e);
       }
     }
+    if (words.contains("FLUSH")) {
+      words.remove("SEQUENTIAL"); // Lucene 10.0 to 10.2 say this of every flush, whose files are about to be searched.
+    }
     return new Advice(
         hasAny(words, "MERGE"),
         hasAny(words, "MERGE", "readOnce", "SEQUENTIAL", "ReadOnceHint") ? Ring.ALWAYS : Ring.NEVER,
