@@ -37,8 +37,8 @@ public final class Workers {
   // next task, while its caches are warm.
   private final Deque<Worker> idle = new ArrayDeque<>();
   private final Deque<Job> due = new ArrayDeque<>();
-  private final TreeSet<Job> timed = new TreeSet<>(
-      (a, b) -> a.dueAt != b.dueAt ? Long.compare(a.dueAt, b.dueAt) : Long.compare(a.serial, b.serial));
+  private final TreeSet<Job> timed = new TreeSet<>((a, b) ->
+      a.dueAt != b.dueAt ? Long.compare(a.dueAt, b.dueAt) : Long.compare(a.serial, b.serial));
   private long serials;
   private int looking;
 

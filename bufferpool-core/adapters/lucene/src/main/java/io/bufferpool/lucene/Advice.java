@@ -48,7 +48,9 @@ record Advice(boolean merge, Ring ring, boolean preload) {
       }
     }
     if (words.contains("FLUSH")) {
-      words.remove("SEQUENTIAL"); // Lucene 10.0 to 10.2 say this of every flush, whose files are about to be searched.
+      words.remove(
+          "SEQUENTIAL"); // Lucene 10.0 to 10.2 say this of every flush, whose files are about to be
+      // searched.
     }
     return new Advice(
         hasAny(words, "MERGE"),
