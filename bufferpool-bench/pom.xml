@@ -190,6 +190,11 @@
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                   </excludes>
                 </filter>
+                <!-- Neo4j's codecs need parts of Lucene that are left out, and Lucene loads every one that is listed. -->
+                <filter>
+                  <artifact>org.neo4j:*</artifact>
+                  <excludes><exclude>META-INF/services/org.apache.lucene.*</exclude></excludes>
+                </filter>
                 <filter>
                   <artifact>org.webjars.npm:echarts</artifact>
                   <includes>
