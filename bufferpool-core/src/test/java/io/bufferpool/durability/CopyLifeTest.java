@@ -185,6 +185,29 @@ class CopyLifeTest {
   }
 
   @Test
+  void copiesFollowASecondMoveThoughACrashKeptTheFirstFromBeingRecorded() throws IOException {
+    crash(PAGE);
+    home = Files.move(home, root.resolve("first"));
+    pool().close();
+    try (FileChannel copies = FileChannel.open(home.resolve("double"), StandardOpenOption.WRITE)) {
+      copies.truncate(copies.size() - 4096); // The last batch is lost.
+    }
+    home = Files.move(home, root.resolve("second"));
+    assertEquals(5, recovered(table()));
+  }
+
+  @Test
+  void copiesThatStayedBehindMoveWithTheirFileLater() throws IOException {
+    crash(PAGE);
+    Path inner = Files.createDirectory(home.resolve("inner"));
+    Files.move(home.resolve("double"), inner.resolve("double"));
+    small(16).doubleWrite(inner.resolve("double")).build().close();
+    Path moved = Files.move(home, root.resolve("moved"));
+    home = moved.resolve("inner");
+    assertEquals(5, recovered(moved.resolve("data/table")));
+  }
+
+  @Test
   void copiesAreFoundThroughAHardLinkAndDoNotOutliveItsChanges() throws IOException {
     crash(PAGE);
     Path link = Files.createLink(home.resolve("link"), table());

@@ -56,6 +56,8 @@ final class Catalog {
         forgetIfUnused(file);
       }
       return;
+    } else if (change.newName().equals(change.name())) {
+      return;
     }
     unname(change.newName());
     ProtectedFile file = files.remove(change.name());

@@ -63,7 +63,7 @@ final class CopyFile {
    *
    * @param previous the serial number of the last batch that was forced, since those that failed are skipped
    * @param oldest that of the first batch which still counts
-   * @param home the folder that the double-write file was in, or an empty text
+   * @param home the folder that the double-write file was in when these names were right, or an empty text
    * @param moves the renames and unlinks that may or may not have happened
    */
   record Head(

@@ -117,12 +117,20 @@ final class CopyLog {
       taken.set(index);
       regions.add(new Region(index, batch.head().serial()));
     }
-    batch.head().changes().forEach(catalog::apply);
+    for (Change change : batch.head().changes()) {
+      catalog.apply(change);
+      ProtectedFile named = catalog.get(change.newName());
+      if (named != null) {
+        named.home = batch.head().home();
+      }
+    }
     List<Copy> copies = new ArrayList<>();
     String name = "";
     for (Entry entry : batch.head().entries()) {
       name = entry.name().isEmpty() ? name : entry.name();
-      copies.add(new Copy(catalog.obtain(name), entry.page(), null));
+      ProtectedFile owner = catalog.obtain(name);
+      owner.home = batch.head().home();
+      copies.add(new Copy(owner, entry.page(), null));
     }
     place(batch, copies);
   }

@@ -48,28 +48,28 @@ final class Moves {
   }
 
   /**
-   * Follows the folders that have moved, and finishes the moves that a crash left open.
+   * Follows the folders that have moved, and finishes the moves that a crash left open. Each name is stored with the
+   * folder that the double-write file was then in, so a crash halfway through leaves every name to be found.
    *
    * @param home the folder of the double-write file, or null if it has none
    */
   void recover(@Nullable Path home) throws IOException {
-    Path old = log.home().isEmpty() ? home : system.getPath(log.home());
+    String last = log.home();
+    log.moves.replaceAll(move -> new Change(
+        locate(move.name(), last, home), locate(move.newName(), last, home), move.firstPage()));
+    log.setHome(home == null ? "" : home.toString());
     List<Change> changes = new ArrayList<>();
     for (String name : log.catalog.closedPaths()) {
-      String now = locate(name, old, home);
-      if (!now.equals(name)) {
-        if (log.catalog.get(now) != null) {
-          throw new IOException("The copies of " + name + " would now belong to " + now
-              + ", which has others. Move the folders back, and open their files there once");
-        }
+      String from = log.catalog.obtain(name).home;
+      String now = followLink(locate(name, from, home));
+      if (!now.equals(name) && log.catalog.get(now) != null) {
+        throw new IOException("The copies of " + name + " would now belong to " + now
+            + ", which has others. Move the folders back, and open their files there once");
+      } else if (!now.equals(name) || !from.equals(log.home())) {
         changes.add(new Change(name, now, 0));
       }
     }
     changes.forEach(log::change);
-    log.commit();
-    log.moves.replaceAll(move -> new Change(
-        locate(move.name(), old, home), locate(move.newName(), old, home), move.firstPage()));
-    log.setHome(home == null ? "" : home.toString());
     log.commit();
     for (Change move : List.copyOf(log.moves)) {
       tryFinish(move, system);
@@ -77,28 +77,34 @@ final class Moves {
   }
 
   /**
-   * Returns the real path that a name has now. It lies from the new folder as it did from the old, unless only the
-   * double-write file has moved. A link may also have been left where a file or folder was. A link at the name of an
-   * unfinished move is not followed, because a move acts on the link itself.
+   * Returns what a name is now. It lies from the new folder as it did from the old, unless only the double-write file
+   * has moved.
    */
-  private String locate(String name, @Nullable Path oldHome, @Nullable Path home) {
+  private String locate(String name, String oldHome, @Nullable Path home) {
     if (!Catalog.isPath(name)) {
       return name;
     }
     Path path = system.getPath(name);
-    if (oldHome != null && home != null && Objects.equals(path.getRoot(), oldHome.getRoot())) {
-      Path moved = home.resolve(oldHome.relativize(path)).normalize();
+    Path old = system.getPath(oldHome);
+    if (!oldHome.isEmpty() && home != null && Objects.equals(path.getRoot(), old.getRoot())) {
+      Path moved = home.resolve(old.relativize(path)).normalize();
       if (Files.exists(moved) || (!Files.exists(path) && hasFolder(moved))) {
         path = moved;
       }
     }
     try {
-      return (Files.exists(path) && movesOf(name).isEmpty()
-              ? path.toRealPath()
-              : Registry.nameOf(path))
-          .toString();
+      return Registry.nameOf(path).toString();
     } catch (IOException e) {
       return path.toString(); // Its disk may not be mounted yet.
+    }
+  }
+
+  /** A link may have been left where a file was. A move acts on the link itself, so one that is open keeps its name. */
+  private String followLink(String name) {
+    try {
+      return movesOf(name).isEmpty() ? system.getPath(name).toRealPath().toString() : name;
+    } catch (IOException e) {
+      return name; // The file is gone, or its disk is not mounted yet.
     }
   }
 

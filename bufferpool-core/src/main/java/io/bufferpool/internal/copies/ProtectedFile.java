@@ -15,6 +15,9 @@ final class ProtectedFile {
   @Nullable
   String name;
 
+  /** The folder that the double-write file was in when the name was last stored, as reading that file found it. */
+  String home = "";
+
   /** The newest copy of each page that has one. */
   final Map<Long, Copy> copies = new HashMap<>();
 
