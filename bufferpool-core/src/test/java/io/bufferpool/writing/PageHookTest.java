@@ -114,6 +114,26 @@ class PageHookTest {
     }
   }
 
+  /** A redo may cut a file behind a torn page, whose image comes later in the log. */
+  @Test
+  void aTruncationDoesNotReadTheTornPageInWhichTheStoreEnds() throws IOException {
+    try (BufferPool pool = small(8).build()) {
+      stored(pool, 1).close();
+      store.reopen().truncate(3 * PAGE + PAGE / 2);
+      try (PagedFile file = pool.open(store, CHECKED);
+          PageCursor cursor = file.cursor()) {
+        cursor.overwrite(6);
+        cursor.release();
+        file.truncate(4 * PAGE);
+        assertEquals(4, file.pageCount());
+      }
+      try (PagedFile file = pool.open(store.reopen(), CHECKED)) {
+        assertEquals(4, file.pageCount());
+        assertThrows(CorruptPageException.class, () -> get(file, 3));
+      }
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(Ring.class)
   void aMisplacedPageStopsAScanThereAndNoSooner(Ring ring) throws IOException {

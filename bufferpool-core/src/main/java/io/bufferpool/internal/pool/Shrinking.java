@@ -67,7 +67,7 @@ final class Shrinking {
           handle.checkOpen();
           file.durability().check();
           // Another truncation may have shortened the store since the first look.
-          if (size < file.extent().size() && file.store().size() >= size) {
+          if (size < file.extent().size() && storeReaches(size)) {
             cut(size, pages, withinPage ? last : null, logging);
             return;
           }
@@ -101,10 +101,18 @@ final class Shrinking {
     file.deadline().lock(file.extent().shapeLock(), "another change of the file's length");
     try {
       handle.checkOpen();
-      return size < file.extent().size() && file.store().size() < size;
+      return size < file.extent().size() && !storeReaches(size);
     } finally {
       file.extent().shapeLock().unlock();
     }
+  }
+
+  /**
+   * In a file of whole pages, a page counts as stored once any of it is. A crash may have torn that page, so it must not
+   * be read.
+   */
+  private boolean storeReaches(long size) throws IOException {
+    return file.store().size() > size - (file.hasWholePages() ? file.pageSize() : 1);
   }
 
   private void cut(long size, long pages, @Nullable SizingCursor last, Logging logging)
