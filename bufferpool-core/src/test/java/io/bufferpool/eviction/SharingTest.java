@@ -22,11 +22,13 @@ import io.bufferpool.Placement;
 import io.bufferpool.Ring;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
+import io.bufferpool.testing.Simulation;
 import io.bufferpool.testing.Streams;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.BitSet;
 import java.util.Random;
 import java.util.Set;
@@ -53,6 +55,32 @@ class SharingTest {
         cursor.peek((long) (file.pageCount() * Math.pow(random.nextDouble(), 2)));
       }
     }
+  }
+
+  /** A miss may pass the maximum. If a read ahead could take over that frame, the next miss would pass it further. */
+  @Test
+  void readingAheadTakesNoFrameBeyondTheMaximum() throws Exception {
+    Simulation.run(simulation -> {
+      MemoryStore store = stamped(2000);
+      try (BufferPool pool = simulation.small(1000).build();
+          PagedFile file = pool.open(
+              store, FileOptions.defaults().withGroup(pool.group("tenant", 0, 101L * PAGE)))) {
+        file.keep(0, 100);
+        file.prefetch(0, 100);
+        Simulation.until("the kept pages are in", () -> file.residentPages() == 100);
+        store.before(Op.READ, position -> {
+          Simulation.sleep(Duration.ofMillis(position >= 1000L * PAGE ? 1000 : 1));
+        });
+        int most = 0;
+        for (int round = 0; round < 20; round++) {
+          get(file, 200 + round);
+          most = Math.max(most, pool.frames() - pool.stats().freeFrames());
+          file.prefetch(1000 + 10 * round, 1001 + 10 * round);
+          Simulation.sleep(Duration.ofMillis(1));
+        }
+        assertEquals(102, most);
+      }
+    });
   }
 
   @ParameterizedTest

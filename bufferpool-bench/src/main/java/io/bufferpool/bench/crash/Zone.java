@@ -117,8 +117,10 @@ final class Zone {
           + pages + ", minimum=" + minPages);
     }
     floor = users > 0 ? 0 : Math.min(pages, minPages);
-    // A group may pass its maximum while all of its pages are held or kept.
-    if (!ceiling.allows(pages, Math.max(maxPages, keptPages() + holds), files.size() + threads)) {
+    // A group may pass its maximum while all of its pages are held or kept. One file's dirty pages
+    // may also fill it while another's kept pages come in.
+    long limit = Math.max(maxPages + (files.size() > 1 ? keptPages() : 0), keptPages() + holds);
+    if (!ceiling.allows(pages, limit, files.size() + threads)) {
       throw new Violation("group " + group.name() + " passed its maximum: pages=" + pages
           + ", maximum=" + maxPages + ", kept=" + keptPages() + ", files=" + files.size()
           + ", threads=" + threads);

@@ -108,19 +108,30 @@ public final class FrameAllocator implements FrameSupply {
   }
 
   /**
-   * Frees frames of a group that is at its maximum, and tells whether it could. It waits for the file's own writes, and
-   * never for another's.
+   * Frees frames of a group that is at its maximum, and tells whether the page then fits. It waits for the file's own
+   * writes, and never for another's.
    */
   private boolean makeRoomInGroup(CachedFile file, long page, FrameSearch search)
       throws IOException {
     Group group = Objects.requireNonNull(file.group());
-    for (int freed = 0; freed < MAX_FREED_AT_ONCE && isOverMaximum(file, page); ) {
+    int claims = PageState.isAbsent(file.table().state(page)) ? 0 : 1;
+    group.countAwaitingRoom(claims);
+    try {
+      return evictUntilItFits(file, page, group, search);
+    } finally {
+      group.countAwaitingRoom(-claims);
+    }
+  }
+
+  private boolean evictUntilItFits(CachedFile file, long page, Group group, FrameSearch search)
+      throws IOException {
+    for (int freed = 0; isOverMaximum(file, page); ) {
       long seen = file.io().progress();
       search.loop().start(file, null);
-      if (search.evictFrom(group, /* inBatch= */ freed == 0)) {
+      if (freed < MAX_FREED_AT_ONCE && search.evictFrom(group, /* inBatch= */ freed == 0)) {
         freed++;
       } else if (freed > 0) {
-        break;
+        return false;
       } else {
         if (search.loop().hasOwnWriteFailed()) {
           search.loop().throwIfWriteFailed();

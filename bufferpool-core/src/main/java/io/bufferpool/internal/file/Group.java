@@ -21,6 +21,9 @@ public final class Group {
   /** Those that have a frame. A claim may yet fail, so only these count towards its minimum. */
   private final AtomicInteger resident = new AtomicInteger();
 
+  /** Those that are claimed, and wait for it to give up another. */
+  private final AtomicInteger awaitingRoom = new AtomicInteger();
+
   /** Its pages that other files are about to evict. */
   private final AtomicInteger leaving = new AtomicInteger();
 
@@ -80,6 +83,15 @@ public final class Group {
 
   public int pages() {
     return pages.get();
+  }
+
+  /** Returns how many of its pages have a frame, or are about to. */
+  public int residentPages() {
+    return Math.max(resident.get(), pages.get() - awaitingRoom.get());
+  }
+
+  public void countAwaitingRoom(int delta) {
+    awaitingRoom.addAndGet(delta);
   }
 
   void count(int delta) {

@@ -124,7 +124,7 @@ final class Groups {
 
     @Override
     public long residentPages() {
-      return group.pages();
+      return group.residentPages();
     }
 
     @Override
