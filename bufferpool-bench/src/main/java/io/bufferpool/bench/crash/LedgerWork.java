@@ -110,8 +110,10 @@ final class LedgerWork {
     int number = random.nextInt(script.pages());
     if (number < file.pageCount()) {
       try (PageCursor page = file.read(number)) {
+        // A set on a file that has failed ends without a rollback, so it may end during this hold.
+        boolean inSet = claims.stream().anyMatch(claim -> claim.inSet() && claim.covers(number));
         Crew.dawdle(random);
-        if (claims.stream().noneMatch(claim -> claim.inSet() && claim.covers(number))) {
+        if (!inSet) {
           check(page);
         }
       }

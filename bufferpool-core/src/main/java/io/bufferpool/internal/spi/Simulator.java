@@ -67,13 +67,17 @@ public final class Simulator implements ThreadFactory {
   }
 
   private void startNextTurn() {
-    long earliest = actors.stream().mapToLong(actor -> actor.wakeAt).min().orElse(NEVER);
+    long earliest = NEVER;
+    for (Actor actor : actors) {
+      earliest = Math.min(earliest, actor.wakeAt);
+    }
     if (earliest == NEVER) {
       ended.completeExceptionally(new IllegalStateException("Every thread waits for ever"));
     }
     if (!ended.isDone()) {
       now = Math.max(now + TURN_NANOS, earliest);
-      List<Actor> due = actors.stream().filter(actor -> actor.wakeAt <= now).toList();
+      List<Actor> due = new ArrayList<>(actors);
+      due.removeIf(actor -> actor.wakeAt > now);
       due.get(random.nextInt(due.size())).turn.release();
     }
   }

@@ -5,7 +5,6 @@ import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -118,16 +117,24 @@ public final class Counters {
   /** Copies everything. The first row of the copy has the counters, and the rest the histograms. */
   public Figures snapshot(LongSupplier heldPages) {
     long[][] copy = new long[1 + HISTOGRAM_ROWS][];
-    copy[0] = Arrays.stream(Counter.values()).mapToLong(this::get).toArray();
+    copy[0] = new long[COUNT];
+    VarHandle.fullFence();
+    for (int index = 0; index < STRIPES; index++) {
+      long[] stripe = rows[index];
+      for (int counter = 0; stripe != null && counter < COUNT; counter++) {
+        copy[0][counter] += cell(stripe, OWN + counter) + cell(stripe, SHARED + counter);
+      }
+    }
     if (copy[0][Counter.ESTIMATED_CURSORS.ordinal()] <= MAX_CURSORS_IN_USE) {
       copy[0][Counter.ESTIMATED_HITS.ordinal()] = 0;
     }
     long[] unused = {};
     for (int index = 0; index < HISTOGRAM_ROWS; index++) {
       long[] row = rows[STRIPES + index];
-      copy[1 + index] = row == null
-          ? unused
-          : IntStream.range(0, row.length).mapToLong(at -> cell(row, at)).toArray();
+      copy[1 + index] = row == null ? unused : new long[row.length];
+      for (int at = 0; row != null && at < row.length; at++) {
+        copy[1 + index][at] = cell(row, at);
+      }
     }
     int bits = bucketBits(digits);
     int cell = cellOf(Distribution.READ_BYTES, pageSize);
