@@ -9,6 +9,7 @@ import static io.bufferpool.testing.Streams.scattered;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
@@ -20,6 +21,7 @@ import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
+import io.bufferpool.testing.Simulation;
 import io.bufferpool.testing.Task;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -327,5 +329,30 @@ class DirtyLimitTest {
           PATIENCE,
           () -> pool.stats().dirtyPages() <= Math.max(LIMIT, stillStuck + 1));
     }
+  }
+
+  /** The file's writer finds nothing dirty while a flush has the pages, and goes to sleep. */
+  @Test
+  void pagesThatAFailedFlushGivesBackAreCleanedWithNoFurtherChange() throws Exception {
+    Simulation.run(simulation -> {
+      MemoryStore store = zeroed(64);
+      try (BufferPool pool = simulation.small(64).dirtyLimit(0.25).build();
+          PagedFile file = pool.open(store);
+          PagedFile other = pool.open(zeroed(64))) {
+        change(file, LongStream.range(0, 16).toArray());
+        store.before(Op.WRITE, position -> {
+          Simulation.sleep(Duration.ofSeconds(1));
+          store.heal();
+          throw new IOException("unplugged");
+        });
+        BooleanSupplier flushed =
+            simulation.start(1, thread -> assertThrows(IOException.class, file::flush));
+        Simulation.sleep(Duration.ofMillis(100));
+        change(other, LongStream.range(0, 32).toArray());
+        Simulation.until("the flush fails", flushed);
+        Simulation.sleep(Duration.ofSeconds(5));
+        assertTrue(pool.stats().dirtyPages() <= 16, "dirty=" + pool.stats().dirtyPages());
+      }
+    });
   }
 }

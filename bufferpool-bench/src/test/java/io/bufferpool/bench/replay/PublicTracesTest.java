@@ -82,9 +82,7 @@ class PublicTracesTest {
     System.out.printf(
         "%s from one of 6 simulated nodes: mean %.2f%%, one partition %.2f%%%n",
         eviction, six, one);
-    if (eviction != Eviction.HOT_COOL) { // Its figure is reported, and not promised.
-      assertTrue(six >= one - 1.5, "mean hit ratio " + six + " against " + one);
-    }
+    assertTrue(six >= one - 1.5, "mean hit ratio " + six + " against " + one);
   }
 
   @AfterAll

@@ -48,11 +48,16 @@ public final class Descriptors {
     }
   }
 
+  private static final int VISITORS = 1024;
+
+  /** Each thread's count has a cache line of its own. */
+  private static final int STRIDE = 8;
+
   /**
    * Counts each thread's looks at descriptors, by its id, but only with assertions on. It lets a test prove that a call
    * does not scan the pool.
    */
-  private static final AtomicLongArray VISITS = new AtomicLongArray(1024);
+  private static final AtomicLongArray VISITS = new AtomicLongArray(VISITORS * STRIDE);
 
   private final Frames frames;
 
@@ -134,11 +139,14 @@ public final class Descriptors {
   }
 
   private static int visitor() {
-    return (int) (Thread.currentThread().getId() % VISITS.length());
+    return (int) (Thread.currentThread().getId() % VISITORS) * STRIDE;
   }
 
+  /** An atomic addition would be a fence, which could hide a race from the tests. */
   private static boolean visit() {
-    return VISITS.incrementAndGet(visitor()) > 0;
+    int visitor = visitor();
+    VISITS.setPlain(visitor, VISITS.getPlain(visitor) + 1);
+    return true;
   }
 
   private int getInt(long address, int field) {

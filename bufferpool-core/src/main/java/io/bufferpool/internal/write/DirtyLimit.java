@@ -95,17 +95,6 @@ public final class DirtyLimit {
     }
   }
 
-  /** Is told that a write has failed, so that its pages are dirty again. */
-  void dirtiedAgain(WriteBehind own) {
-    if (isSet()) {
-      VarHandle.fullFence(); // As in dirtied.
-      list(own);
-      for (int partition = 0; partition < over.length(); partition++) {
-        review(partition);
-      }
-      own.dirtied();
-    }
-  }
 
   private void review(int partition) {
     if (over.get(partition) == 0

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongPredicate;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,8 @@ public final class PageWriter {
   private final @Nullable DoubleWrite doubleWrite;
   private final Spares<Write> spares = new Spares<>(KEPT_WRITES);
 
+  private volatile ObjLongConsumer<CachedFile> dirtyAgain = (file, address) -> {};
+
   public PageWriter(
       Frames frames,
       Descriptors descriptors,
@@ -66,6 +69,11 @@ public final class PageWriter {
     this.gate = gate;
     this.staging = staging;
     this.workers = workers;
+  }
+
+  /** Sets what is told of each frame whose page a write gives back unwritten. Call it before any file opens. */
+  public void onDirtyAgain(ObjLongConsumer<CachedFile> action) {
+    dirtyAgain = action;
   }
 
   /**
@@ -328,6 +336,7 @@ public final class PageWriter {
       batch.written(address);
     } else if (!PageState.isDirty(file.latches().endWrite(page, false))) {
       file.meter().countAt(address, Counter.DIRTY, 1);
+      dirtyAgain.accept(file, address);
     }
   }
 

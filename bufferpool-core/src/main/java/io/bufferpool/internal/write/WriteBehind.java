@@ -322,6 +322,5 @@ public final class WriteBehind extends Job {
     if (reports) {
       writers.report(error);
     }
-    writers.limit.dirtiedAgain(this);
   }
 }
