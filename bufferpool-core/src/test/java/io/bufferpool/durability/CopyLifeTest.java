@@ -8,6 +8,7 @@ import static io.bufferpool.testing.Pools.small;
 import static io.bufferpool.testing.Pools.zeroed;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.bufferpool.BufferPool;
 import io.bufferpool.CorruptPageException;
@@ -189,11 +190,38 @@ class CopyLifeTest {
     crash(PAGE);
     home = Files.move(home, root.resolve("first"));
     pool().close();
-    try (FileChannel copies = FileChannel.open(home.resolve("double"), StandardOpenOption.WRITE)) {
-      copies.truncate(copies.size() - 4096); // The last batch is lost.
-    }
+    loseLastBatch();
     home = Files.move(home, root.resolve("second"));
     assertEquals(5, recovered(table()));
+  }
+
+  @Test
+  void aMovedFolderIsRefusedUntilItsFilesCanBeFound() throws IOException {
+    crash(PAGE);
+    Path unmounted = Files.move(home.resolve("data"), root.resolve("unmounted"));
+    home = Files.move(home, root.resolve("moved"));
+    String message = assertThrows(UncheckedIOException.class, this::pool).getMessage();
+    assertTrue(message.contains("is in neither place"), message);
+    Files.move(unmounted, home.resolve("data"));
+    assertEquals(5, recovered(table()));
+  }
+
+  @Test
+  void copiesFollowALinkAtTheNewNameOfAnUnfinishedRename() throws IOException {
+    BufferPool pool = pool();
+    write(pool, home.resolve("old"), 5);
+    pool.rename(home.resolve("old"), table());
+    pool.abandon();
+    loseLastBatch();
+    spoil(table(), PAGE);
+    Files.createSymbolicLink(table(), Files.move(table(), root.resolve("elsewhere")));
+    assertEquals(5, recovered(table()));
+  }
+
+  private void loseLastBatch() throws IOException {
+    try (FileChannel copies = FileChannel.open(home.resolve("double"), StandardOpenOption.WRITE)) {
+      copies.truncate(copies.size() - 4096);
+    }
   }
 
   @Test

@@ -58,22 +58,33 @@ final class Moves {
     log.moves.replaceAll(move -> new Change(
         locate(move.name(), last, home), locate(move.newName(), last, home), move.firstPage()));
     log.setHome(home == null ? "" : home.toString());
-    List<Change> changes = new ArrayList<>();
-    for (String name : log.catalog.closedPaths()) {
-      String from = log.catalog.obtain(name).home;
-      String now = followLink(locate(name, from, home));
-      if (!now.equals(name) && log.catalog.get(now) != null) {
-        throw new IOException("The copies of " + name + " would now belong to " + now
-            + ", which has others. Move the folders back, and open their files there once");
-      } else if (!now.equals(name) || !from.equals(log.home())) {
-        changes.add(new Change(name, now, 0));
-      }
-    }
-    changes.forEach(log::change);
-    log.commit();
+    findFiles(home);
     for (Change move : List.copyOf(log.moves)) {
       tryFinish(move, system);
     }
+    findFiles(home); // The names of those moves may be links.
+  }
+
+  private void findFiles(@Nullable Path home) throws IOException {
+    List<Change> changes = new ArrayList<>();
+    for (String name : log.catalog.closedPaths()) {
+      ProtectedFile file = log.catalog.obtain(name);
+      String now = followLink(locate(name, file.home, home));
+      boolean moved = !file.home.equals(log.home());
+      if (moved && home != null && !file.home.isEmpty() && !hasFolder(system.getPath(now))) {
+        throw new IOException("The double-write file has moved from " + file.home + " to " + home
+            + ", and " + name + ", which may need repairs, is in neither place. Mount its disk,"
+            + " or if it is gone for good, create its folder again");
+      } else if (!now.equals(name) && log.catalog.get(now) != null) {
+        throw new IOException("The copies of " + name + " would now belong to " + now
+            + ", which has others. Move the folders back, and open their files there once");
+      } else if (moved || !now.equals(name)) {
+        changes.add(new Change(name, now, 0));
+      }
+      file.home = log.home();
+    }
+    changes.forEach(log::change);
+    log.commit();
   }
 
   /**

@@ -15,7 +15,7 @@ final class ProtectedFile {
   @Nullable
   String name;
 
-  /** The folder that the double-write file was in when the name was last stored, as reading that file found it. */
+  /** The folder that the double-write file was in when the name was last stored. Only a recovery keeps it right. */
   String home = "";
 
   /** The newest copy of each page that has one. */
