@@ -108,8 +108,8 @@ final class Shrinking {
   }
 
   /**
-   * In a file of whole pages, a page counts as stored once any of it is. A crash may have torn that page, so it must not
-   * be read.
+   * In a file of whole pages, a page counts as stored once any of it is. A crash may have torn that page, so it must
+   * not be read.
    */
   private boolean storeReaches(long size) throws IOException {
     return file.store().size() > size - (file.hasWholePages() ? file.pageSize() : 1);

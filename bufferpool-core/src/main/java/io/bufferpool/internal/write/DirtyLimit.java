@@ -95,7 +95,6 @@ public final class DirtyLimit {
     }
   }
 
-
   private void review(int partition) {
     if (over.get(partition) == 0
         && dirty(partition) > limit(partition)
