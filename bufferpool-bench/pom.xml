@@ -16,6 +16,8 @@
   <properties>
     <tool.jar>${project.build.directory}/bufferpool-bench.jar</tool.jar>
     <tool.opens/>
+    <!-- Replays and simulations take less processor time under this collector. -->
+    <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencies>
