@@ -19,6 +19,7 @@ import io.bufferpool.FileGroup;
 import io.bufferpool.FileOptions;
 import io.bufferpool.PageCursor;
 import io.bufferpool.PagedFile;
+import io.bufferpool.testing.Await;
 import io.bufferpool.testing.Gate;
 import io.bufferpool.testing.MemoryStore;
 import io.bufferpool.testing.MemoryStore.Op;
@@ -134,6 +135,22 @@ class StalledStoreInGroupTest {
     stall(MAXIMUM - 1);
     miss();
     assertEquals(MAXIMUM, group.residentPages());
+  }
+
+  /** Each page that it took over would be one more that no other file can evict. */
+  @Test
+  void theStalledFileDoesNotTakeOverAFrameBeyondTheMaximum() throws Exception {
+    changed = LongStream.range(0, MAXIMUM).toArray();
+    change(hung, changed);
+    flush = Task.run(hung::flush);
+    gate.awaitArrivals(1);
+    miss();
+    Task<Void> read = Task.run(() -> assertEquals(stamp(9), get(hung, 9)));
+    Await.until("the other file's page has gone", () -> healthy.residentPages() == 0);
+    read.awaitParked();
+    assertEquals(MAXIMUM, hung.residentPages());
+    gate.open();
+    read.join();
   }
 
   @Test

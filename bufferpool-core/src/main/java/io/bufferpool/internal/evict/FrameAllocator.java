@@ -130,8 +130,8 @@ public final class FrameAllocator implements FrameSupply {
       search.loop().start(file, null);
       if (freed < MAX_FREED_AT_ONCE && search.evictFrom(group, /* inBatch= */ freed == 0)) {
         freed++;
-      } else if (freed > 0) {
-        return false;
+      } else if (freed > 0 && group.residentPages() < group.maxPages()) {
+        return false; // Only the claims of other misses are over, and those make their own room.
       } else {
         if (search.loop().hasOwnWriteFailed()) {
           search.loop().throwIfWriteFailed();
