@@ -206,7 +206,7 @@ final class Pool implements BufferPool {
     PageWriter writer =
         new PageWriter(frames, descriptors, gate, io.staging(), workers, doubleWrite);
     Writers writers = newWriters(settings, writer, ledger, partitions);
-    writer.onDirtyAgain(writers::dirtied);
+    writer.onDirtyAgain(writers::dirtiedAgain);
     Flusher flusher = new Flusher(writer, writers, gate);
     checkpointer = new Checkpointer(flusher, gate, ledger, pageSize, timeoutNanos);
     Residents residents = new Residents(partitions, files, frames, descriptors, writers);

@@ -95,6 +95,18 @@ public final class DirtyLimit {
     }
   }
 
+  /** As {@link #dirtied}, for pages in any partition. */
+  void dirtiedAgain(WriteBehind own) {
+    VarHandle.fullFence();
+    list(own);
+    for (int partition = 0; partition < over.length(); partition++) {
+      review(partition);
+    }
+    if (isOver()) {
+      own.dirtied();
+    }
+  }
+
   private void review(int partition) {
     if (over.get(partition) == 0
         && dirty(partition) > limit(partition)

@@ -21,8 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +54,7 @@ public final class PageWriter {
   private final @Nullable DoubleWrite doubleWrite;
   private final Spares<Write> spares = new Spares<>(KEPT_WRITES);
 
-  private volatile ObjLongConsumer<CachedFile> dirtyAgain = (file, address) -> {};
+  private volatile Consumer<CachedFile> dirtyAgain = file -> {};
 
   public PageWriter(
       Frames frames,
@@ -71,8 +71,8 @@ public final class PageWriter {
     this.workers = workers;
   }
 
-  /** Sets what is told of each frame whose page a write gives back unwritten. Call it before any file opens. */
-  public void onDirtyAgain(ObjLongConsumer<CachedFile> action) {
+  /** Sets what is told of a file when a write gives its pages back unwritten. Call it before any file opens. */
+  public void onDirtyAgain(Consumer<CachedFile> action) {
     dirtyAgain = action;
   }
 
@@ -276,6 +276,10 @@ public final class PageWriter {
       endWrite(file, first + index, failure == null ? batch : null);
     }
     batch.ended(failure);
+    if (failure != null) {
+      // Last, so that a writer which this wakes knows of its failure and rests.
+      dirtyAgain.accept(file);
+    }
   }
 
   /** Copies a dirty page as a peek would, and returns the LSN of its version, or NOT_COPIED. */
@@ -291,6 +295,7 @@ public final class PageWriter {
       return lsn;
     }
     endWrite(file, page, null);
+    dirtyAgain.accept(file);
     return NOT_COPIED;
   }
 
@@ -336,7 +341,6 @@ public final class PageWriter {
       batch.written(address);
     } else if (!PageState.isDirty(file.latches().endWrite(page, false))) {
       file.meter().countAt(address, Counter.DIRTY, 1);
-      dirtyAgain.accept(file, address);
     }
   }
 

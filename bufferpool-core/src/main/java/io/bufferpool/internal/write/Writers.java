@@ -102,6 +102,14 @@ public final class Writers {
     }
   }
 
+  /** Is told that a write has given pages back unwritten. It is quick, and never throws. */
+  public void dirtiedAgain(CachedFile file) {
+    WriteBehind own = limit.isSet() ? of(file) : null;
+    if (own != null) {
+      limit.dirtiedAgain(own);
+    }
+  }
+
   /**
    * Tells whether the dirty limit keeps a page from being changed now.
    *
